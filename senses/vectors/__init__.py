@@ -1,0 +1,1 @@
+"""Sources of word vectors: each is one module, and `methods` is their common interface."""
