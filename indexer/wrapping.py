@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 # In columns, of which a Chinese character takes two.
-_NARROW = 30
+_NARROW = 56
 _WIDEST_WRAP = 200
 _FULL_SHARE = 0.85
 

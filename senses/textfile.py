@@ -4,6 +4,7 @@ import codecs
 import importlib
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -22,12 +23,13 @@ COMPRESSIONS = {
 MAX_EXPANSION = 250
 FREE_EXPANSION_BYTES = 64 << 20
 
-# A short sample fits many code pages by chance, so only those of Chinese users' files compete.
+# Any bytes fit a one-byte code page: if those competed, damaged UTF-8 would be read as one.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5", "cp1252"),
+    *("gb18030", "big5", "cp950"),
 )
 _BLOCK = 1 << 16
+_ASCII_RUN = re.compile(rb"(?:[\x01-\x7f]{64})*")
 
 
 class FileError(InputError):
@@ -65,10 +67,13 @@ def open_binary(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[TextIO]:
+def open_text(
+    path: str | os.PathLike[str], encoding: str | None = None, *, strict: bool = True
+) -> Iterator[TextIO]:
     """Open a file as text, with its line ends untouched and no byte-order mark.
 
     Reading raises InputError at a byte that does not decode. `buffer` gives the text as UTF-8.
+    Without `strict` such a byte becomes a lone surrogate, for a reader that refuses one record.
     """
     if encoding is not None:
         try:
@@ -76,8 +81,8 @@ def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iter
         except (LookupError, ValueError) as error:
             raise InputError(f"unknown encoding {encoding!r}; try --encoding gb18030") from error
     with open_binary(path) as file:
-        utf8 = _stream(_as_utf8(Path(path), file, encoding))
-        with io.TextIOWrapper(utf8, encoding="utf-8", newline="") as text:
+        utf8 = _stream(_as_utf8(Path(path), file, encoding, strict))
+        with io.TextIOWrapper(utf8, "utf-8", "surrogatepass", newline="") as text:
             yield text
 
 
@@ -102,7 +107,7 @@ def _expand(path: Path, file: BinaryIO, module: str) -> Iterator[bytes]:
             yield block
 
 
-def _as_utf8(path: Path, file: BinaryIO, encoding: str | None) -> Iterator[bytes]:
+def _as_utf8(path: Path, file: BinaryIO, encoding: str | None, strict: bool) -> Iterator[bytes]:
     block = file.read(_BLOCK)
     if encoding is None:
         # ASCII says nothing about the encoding, so the sample is taken where it stops.
@@ -112,13 +117,14 @@ def _as_utf8(path: Path, file: BinaryIO, encoding: str | None) -> Iterator[bytes
             yield block
             block = file.read(_BLOCK)
         block += file.read(_BLOCK)
-        encoding = _detect(path, block)
-    decoder = codecs.getincrementaldecoder(encoding)()
+        encoding = _detect(path, _ASCII_RUN.sub(b"", block, count=1))
+    decoder = codecs.getincrementaldecoder(encoding)("strict" if strict else "surrogateescape")
+    errors = "strict" if strict else "surrogatepass"
     try:
-        yield decoder.decode(block).removeprefix("\ufeff").encode()
+        yield decoder.decode(block).removeprefix("\ufeff").encode(errors=errors)
         while block := file.read(_BLOCK):
-            yield decoder.decode(block).encode()
-        yield decoder.decode(b"", final=True).encode()
+            yield decoder.decode(block).encode(errors=errors)
+        yield decoder.decode(b"", final=True).encode(errors=errors)
     except UnicodeError as error:
         raise FileError(
             path, f"is not valid {encoding} text; repair it, or name its encoding with --encoding"

@@ -88,6 +88,8 @@ def _guarded(path: Path, items: Iterator[Any]) -> Iterator[Any]:
         raise
     except InputError as error:
         raise FileError(path, str(error)) from error
+    except MemoryError as error:
+        raise FileError(path, "takes too much memory to parse; split it") from error
     except Exception as error:  # Parsers raise errors of every type on damaged files.
         detail = " ".join(str(error).split())[:200] or type(error).__name__
         raise FileError(path, f"damaged or unreadable ({detail}); save it again") from error

@@ -30,7 +30,8 @@ def read_html(path: Path, options: ReadOptions) -> Iterator[Part]:
         content = file.buffer.read(MAX_PARSED_BYTES + 1)
     check_size(len(content), MAX_PARSED_BYTES)
     # The last tag ends the last block. Closing the parser would take an unfinished tag for text.
-    markup = content.decode() + "\n<p>"
+    # To a browser <![...]> is a comment, but the parser raises an error at an unknown keyword.
+    markup = content.decode().replace("<![", "<! [") + "\n<p>"
     parser = _Blocks()
     for start in range(0, len(markup), _BLOCK):
         parser.feed(markup[start : start + _BLOCK])

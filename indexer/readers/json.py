@@ -13,7 +13,7 @@ from duoyi.indexer.documents import Document, Failure
 from duoyi.indexer.readers.exported import MARKER, restore
 from duoyi.indexer.readers.limits import MAX_JSON_VALUES, MAX_PARSED_BYTES, MAX_RECORD_BYTES
 from duoyi.indexer.readers.options import ReadOptions
-from duoyi.indexer.readers.records import TOO_DEEP, TOO_LARGE, Records
+from duoyi.indexer.readers.records import BAD_BYTES, TOO_DEEP, TOO_LARGE, Records
 from duoyi.indexer.readers.whole import check_size
 from duoyi.senses.errors import InputError
 from duoyi.senses.textfile import open_text
@@ -27,7 +27,7 @@ _Row = tuple[int, dict[str, Any] | Failure]
 
 def read_json_lines(path: Path, options: ReadOptions) -> Iterator[Document | Failure]:
     records = Records(str(path), options)
-    with open_text(path, options.encoding) as file:
+    with open_text(path, options.encoding, strict=False) as file:
         yield from _documents(_parse_lines(_lines(file.buffer), records.source), records)
 
 
@@ -74,11 +74,17 @@ def _parse_lines(lines: Iterator[bytes], source: str) -> Iterator[_Row]:
         # orjson refuses the NaN that Python writes, and rounds whole numbers past 64 bits.
         if type(fields) is dict and _LONG_NUMBER not in line.translate(_DIGITS_TO_ZERO):
             yield row, fields
-        elif text := line.decode().replace("\ufeff", "", 1).strip(" \t\r\n\x1a"):
-            try:
+            continue
+        try:
+            # Files joined with cat keep their byte-order marks.
+            if text := line.decode().removeprefix("\ufeff").strip(" \t\r\n\x1a"):
                 yield row, _checked(_parse(text))
-            except InputError as error:
-                yield row, Failure(source, str(error), row)
+        except UnicodeDecodeError:
+            yield row, Failure(source, BAD_BYTES, row)
+        except InputError as error:
+            opens_file = row == 1 and (line.startswith(b"[") or line.strip() == b"{")
+            hint = "; if the file is one JSON value, use --format json" if opens_file else ""
+            yield row, Failure(source, f"{error}{hint}", row)
 
 
 def _parse_whole(content: bytes, records: Records) -> Iterator[_Row]:

@@ -7,6 +7,7 @@ MAX_METADATA_BYTES = 1 << 20
 MAX_ID_CHARACTERS = 4096
 MAX_NESTING = 32
 MAX_HEADER_ROW = 50
+MAX_COLUMNS = 1 << 14
 
 # JSON and HTML files are parsed whole. A parsed JSON value takes up to 100 bytes, however short.
 MAX_PARSED_BYTES = 64 << 20

@@ -17,6 +17,7 @@ from duoyi.indexer.readers.options import ReadOptions
 from duoyi.senses.errors import InputError
 
 TOO_LARGE = f"the record is larger than {megabytes(MAX_RECORD_BYTES)}; split it"
+BAD_BYTES = "holds bytes that do not decode; repair them, or name the encoding with --encoding"
 TOO_DEEP = f"the record is nested more than {MAX_NESTING} deep; flatten it"
 
 

@@ -1,6 +1,7 @@
 """CSV and TSV files, and what they share with spreadsheets: a header, then a record a row."""
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, count, islice
@@ -8,13 +9,14 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from duoyi.indexer.documents import Document, Failure
-from duoyi.indexer.readers.limits import MAX_HEADER_ROW, MAX_RECORD_BYTES
+from duoyi.indexer.readers.limits import MAX_COLUMNS, MAX_HEADER_ROW, MAX_RECORD_BYTES
 from duoyi.indexer.readers.options import ReadOptions
-from duoyi.indexer.readers.records import TOO_LARGE, Records
+from duoyi.indexer.readers.records import BAD_BYTES, TOO_LARGE, Records
 from duoyi.senses.errors import InputError
 from duoyi.senses.textfile import open_text
 
 _DELIMITERS = ",\t;|"
+_has_bad_bytes = re.compile("[\ud800-\udfff]").search
 
 
 class Table:
@@ -38,12 +40,14 @@ class Table:
 
     def document(self, cells: list[Any], row: int) -> Document | Failure | None:
         """None for an empty row or a repeat of the header."""
-        fields = {name: cell for name, cell in zip(self._names, cells, strict=False) if cell != ""}
-        if cells == self._header or (not fields.get(self._text_key, "") and is_blank(cells)):
+        fields = {}
+        for column, cell in enumerate(cells):
+            value = cell.strip() if type(cell) is str else cell
+            if value != "":
+                name = self._names[column] if column < len(self._names) else f"column {column + 1}"
+                fields[name] = cell if column == self.text_column else value
+        if not fields or cells == self._header:
             return None
-        for column in range(len(self._names), len(cells)):
-            if cells[column] != "":
-                fields[f"column {column + 1}"] = cells[column]
         return self._records.with_keys(fields, row, self._text_key, self._id_key)
 
 
@@ -58,7 +62,7 @@ def read_tsv(path: Path, options: ReadOptions) -> Iterator[Document | Failure]:
 def read_csv(path: Path, options: ReadOptions, usual: str = ",") -> Iterator[Document | Failure]:
     records = Records(str(path), options)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
-    with open_text(path, options.encoding) as file:
+    with open_text(path, options.encoding, strict=False) as file:
         lines = _lines(file)
         found = _find_header(lines, records, usual)
         if found is None:
@@ -85,10 +89,12 @@ def read_csv(path: Path, options: ReadOptions, usual: str = ",") -> Iterator[Doc
                 len(cells) <= table.text_column and not is_blank(cells)
             ):
                 reason = (
-                    f"{len(cells)} cells under a header of {len(header)}; "
+                    f"the header has {len(header)} cells and this row {len(cells)}; "
                     f"put quotes around any cell that holds {delimiter!r} or a line break"
                 )
                 yield Failure(records.source, reason, row)
+            elif _has_bad_bytes("".join(cells)):
+                yield Failure(records.source, BAD_BYTES, row)
             elif item := table.document(cells, row):
                 yield item
 
@@ -105,8 +111,12 @@ def _find_header(lines: Iterator[str], records: Records, usual: str) -> tuple[in
     """The first line with a cell that names the text field: its number, itself, its delimiter."""
     widest: list[str] = []
     for number, line in enumerate(islice(lines, MAX_HEADER_ROW), 1):
+        if _has_bad_bytes(line):
+            raise InputError(BAD_BYTES)
         for delimiter in dict.fromkeys(usual + _DELIMITERS):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            if len(cells) > MAX_COLUMNS:
+                raise InputError(f"more than {MAX_COLUMNS} columns; remove the unused ones")
             if records.text_key(cells):
                 return number, line, delimiter
             if len(cells) > len(widest) and not is_blank(cells):

@@ -18,6 +18,13 @@ from duoyi.indexer.readers.tables import Table, is_blank
 from duoyi.indexer.readers.whole import open_office
 from duoyi.senses.errors import InputError
 
+# A sheet with fewer filled cells than this, and no text column, is a cover or a note.
+_NOTE_CELLS = 10
+
+
+class _NoteSheetError(InputError):
+    """A sheet that is no table, which matters only if the workbook has nothing else."""
+
 
 def read_xlsx(path: Path, options: ReadOptions) -> Iterator[Document | Failure]:
     # Its warnings are about styles and the like that would be lost on saving.
@@ -28,23 +35,31 @@ def read_xlsx(path: Path, options: ReadOptions) -> Iterator[Document | Failure]:
         closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,
     ):
         sheets: list[Any] = book.worksheets
+        notes: list[Failure] = []
+        first = None
         for sheet in sheets:
             sheet.reset_dimensions()  # Many programs state a sheet's size wrongly.
-            prefix = source if sheet is sheets[0] else f"{source}:{sheet.title}"
+            prefix = source if first is None else f"{source}:{sheet.title}"
             place = f"sheet {sheet.title!r}: " if len(sheets) > 1 else ""
             try:
                 for item in _read_sheet(sheet.values, Records(source, options, prefix)):
+                    first = first or sheet
                     if isinstance(item, Failure):
                         item = Failure(source, place + item.reason, item.row)
-                    elif sheet is not sheets[0]:
+                    elif sheet is not first:
                         item.metadata = {"sheet": sheet.title, **item.metadata}
                     yield item
+            except _NoteSheetError as error:
+                notes.append(Failure(source, f"{place}{error}"))
             except InputError as error:
                 yield Failure(source, f"{place}{error}")
+        if first is None:
+            yield from notes
 
 
 def _read_sheet(rows: Iterable[Iterable[Any]], records: Records) -> Iterator[Document | Failure]:
     table = None
+    filled = 0
     widest: list[str] = []
     for row, values in enumerate(rows, 1):
         if row > MAX_SHEET_ROWS:
@@ -58,11 +73,14 @@ def _read_sheet(rows: Iterable[Iterable[Any]], records: Records) -> Iterator[Doc
             if records.text_key(names):
                 table = Table(records, names)
                 continue
-            widest = max(widest, list(filter(None, names)), key=len)
-            if row >= MAX_HEADER_ROW:
+            names = list(filter(None, names))
+            widest = max(widest, names, key=len)
+            filled += len(names)
+            if row >= MAX_HEADER_ROW and filled >= _NOTE_CELLS:
                 break
     if widest and not table:
-        raise InputError(records.no_text_field(widest))
+        error = _NoteSheetError if filled < _NOTE_CELLS else InputError
+        raise error(records.no_text_field(widest))
 
 
 def _plain(value: object) -> object:
