@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from duoyi.senses.vectors.corpus import Corpus, Progress, VectorSettings
 
 RATES = {"skipgram": 0.025, "cbow": 0.05}
+LARGE_CORPUS_TOKENS = 8_000_000
+MAX_RATE_BOOST = 3
+"""The usual rates leave a smaller corpus half learned, so they rise as it shrinks."""
 WARM_RATE_SHARE = 0.4
 
 
@@ -31,20 +34,24 @@ def fit(
     # shares of the file are equal work, and a number cut at a share's edge names no other word.
     width = len(str(len(corpus.words)))
     names = [f"{row:0{width}}" for row in range(len(corpus.words))]
+    tokens = int(corpus.counts.sum())
     model = Word2Vec(
         sg=int(settings.method == "skipgram"),
         vector_size=settings.dimensions,
         window=settings.window,
         hs=int(settings.negative == 0),
         negative=settings.negative,
-        sample=settings.sample,
+        # Given 0 here and for `negative`, gensim leaves its random numbers unseeded. It reads a
+        # value above 1 as a count, and no word is commoner than this one.
+        sample=settings.sample or tokens,
         min_count=1,
         seed=settings.seed,
         workers=settings.workers,
     )
     model.build_vocab_from_freq(dict(zip(names, corpus.counts.tolist(), strict=True)))
     rows = np.array(model.wv.index_to_key, dtype=np.int64)
-    rate = RATES[settings.method]
+    boost = min(max(LARGE_CORPUS_TOKENS / tokens, 1) ** 0.5, MAX_RATE_BOOST)
+    rate = RATES[settings.method] * boost
     reporter = _EpochReporter(progress, settings.method, settings.epochs + (start is not None))
 
     with TemporaryDirectory(dir=corpus.folder) as folder:
@@ -54,7 +61,7 @@ def fit(
         def train(epochs: int, rate: float) -> None:
             model.train(
                 corpus_file=str(path),
-                total_words=int(corpus.counts.sum()),
+                total_words=tokens,
                 epochs=epochs,
                 start_alpha=rate,
                 callbacks=[reporter],
