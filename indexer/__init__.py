@@ -1,0 +1,1 @@
+"""Documents to stored sentences: readers, sentence splitting, the pipeline, the two stores."""

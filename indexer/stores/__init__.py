@@ -1,0 +1,1 @@
+"""The two stores, and the contract that both keep."""

@@ -11,6 +11,10 @@ Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the work done so far, and the total (0 if unknown)."""
 
 
+def silent(stage: str, done: int, total: int) -> None:
+    """The Progress that shows nothing."""
+
+
 @dataclass(frozen=True)
 class Corpus:
     """A segmented corpus, kept on disk as two raw arrays so that it is never all in memory."""

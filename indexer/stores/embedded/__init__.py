@@ -1,0 +1,1 @@
+"""The embedded store: immutable, memory-mapped segments, listed in a SQLite catalogue."""

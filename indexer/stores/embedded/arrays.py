@@ -1,0 +1,59 @@
+"""Named arrays in one file: aligned raw data, then a JSON directory, then that one's length."""
+
+import json
+import math
+import mmap
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64
+
+Column = tuple[str, Iterable[NDArray[Any]]]
+"""A name, and the chunks of its array, all of one type."""
+
+
+def write_arrays(path: Path, columns: Iterable[Column]) -> str:
+    """Returns the file's checksum."""
+    directory = {}
+    digest = xxh3_64()
+    with path.open("xb") as file:
+
+        def put(data: Any) -> None:
+            file.write(data)
+            digest.update(data)
+
+        for name, chunks in columns:
+            put(bytes(-file.tell() % 64))
+            offset, length = file.tell(), 0
+            for chunk in chunks:
+                put(np.ascontiguousarray(chunk).reshape(-1).view(np.uint8))
+                length += len(chunk)
+                directory[name] = (chunk.dtype.str, (length, *chunk.shape[1:]), offset)
+        listing = json.dumps(directory).encode()
+        put(listing + len(listing).to_bytes(8, "little"))
+    return digest.hexdigest()
+
+
+class ArrayFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with path.open("rb") as file:
+            end = file.seek(-8, 2)
+            size = int.from_bytes(file.read(), "little")
+            file.seek(max(end - size, 0))
+            self.directory: dict[str, tuple[str, list[int], int]] = json.loads(file.read(size))
+
+    def read(self, name: str) -> NDArray[Any]:
+        dtype, shape, offset = self.directory[name]
+        return np.fromfile(self.path, dtype, math.prod(shape), offset=offset).reshape(shape)
+
+    def map(self) -> dict[str, NDArray[Any]]:
+        with self.path.open("rb") as file:
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return {
+            name: np.frombuffer(data, dtype, math.prod(shape), offset).reshape(shape)
+            for name, (dtype, shape, offset) in self.directory.items()
+        }
