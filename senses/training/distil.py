@@ -15,7 +15,7 @@ from duoyi.senses.training.draft import Draft
 from duoyi.senses.training.spaces import axes
 from duoyi.senses.vectors.corpus import Progress
 
-DIMENSIONS = 192
+DIMENSIONS = 160
 _LONGEST_LESSON = 40
 _EPOCHS, _BATCH = 4, 512
 _OWN_DECAY = 3e-4

@@ -15,7 +15,7 @@ from duoyi.senses.vectors.corpus import Corpus, Progress
 
 _PULL = 0.35
 """How far the corpus may move a prototype from its cues. More lets a common sense take over."""
-_MOST_INDUCED, _FEWEST_CONTEXTS = 13_000, 40
+_MOST_INDUCED, _FEWEST_CONTEXTS = 10_000, 40
 _COMMONEST = 0.03
 """A word in more sentences than this has no typical contexts."""
 

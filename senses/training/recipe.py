@@ -10,7 +10,7 @@ from duoyi.senses.model import Model
 from duoyi.senses.vectors.corpus import VectorSettings
 from duoyi.senses.vectors.files import Pretrained
 
-_PAPER = VectorSettings(dimensions=150, window=5, epochs=5, sample=1e-3)
+_PAPER = VectorSettings(dimensions=150, window=5, epochs=5, sample=1e-3, plain=True)
 _SMALL = 3_000_000
 """Tokens, or about 15 MB of text."""
 

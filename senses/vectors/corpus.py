@@ -44,5 +44,7 @@ class VectorSettings:
     """Negative samples for each word; 0 chooses hierarchical softmax."""
     sample: float = 1e-4
     """Words commoner than this share of the corpus are thinned out."""
+    plain: bool = False
+    """Keep to word2vec's usual learning rate, and leave its output layer out of the vectors."""
     seed: int = 0
     workers: int = 1

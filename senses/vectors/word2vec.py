@@ -8,6 +8,7 @@ from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 from numpy.typing import NDArray
 
+from duoyi.senses.context import unit
 from duoyi.senses.vectors.corpus import Corpus, Progress, VectorSettings
 
 RATES = {"skipgram": 0.025, "cbow": 0.05}
@@ -51,7 +52,7 @@ def fit(
     model.build_vocab_from_freq(dict(zip(names, corpus.counts.tolist(), strict=True)))
     rows = np.array(model.wv.index_to_key, dtype=np.int64)
     boost = min(max(LARGE_CORPUS_TOKENS / tokens, 1) ** 0.5, MAX_RATE_BOOST)
-    rate = RATES[settings.method] * boost
+    rate = RATES[settings.method] * (1 if settings.plain else boost)
     reporter = _EpochReporter(progress, settings.method, settings.epochs + (start is not None))
 
     with TemporaryDirectory(dir=corpus.folder) as folder:
@@ -80,6 +81,9 @@ def fit(
 
     vectors = np.zeros((len(names), settings.dimensions), np.float32)
     vectors[rows] = model.wv.vectors
+    if settings.negative and start is None and not settings.plain:
+        # With the output layer added, words that stand together are close too (Levy et al. 2015).
+        vectors[rows] = unit(model.wv.vectors) + unit(model.syn1neg)
     return vectors
 
 
