@@ -4,7 +4,7 @@ import numpy as np
 
 from duoyi.senses.analysis import Analysis
 from duoyi.senses.model import Model
-from duoyi.senses.ragged import Ints, select
+from duoyi.senses.ragged import Floats, Ints, select
 
 _SCANNED = 12_000
 _FEWEST_CELLS = 12
@@ -23,7 +23,7 @@ def terms_of(model: Model, analysis: Analysis) -> tuple[Ints, Ints]:
 
 
 def term_names(model: Model, terms: Ints, spellings: dict[int, str]) -> list[str]:
-    """Terms as Elasticsearch holds them: `苹果`, `苹果#2`. None has a space or over 200 characters."""
+    """As Elasticsearch holds them: `苹果`, `苹果#2`. None has a space or over 200 characters."""
     known = terms < len(model.term_names)
     names = model.term_names.take(np.where(known, terms, 0))
     names[~known] = [
@@ -34,10 +34,9 @@ def term_names(model: Model, terms: Ints, spellings: dict[int, str]) -> list[str
     return spelled
 
 
-def _nearness(model: Model, vectors: Ints) -> Ints:
+def _nearness(model: Model, vectors: Ints) -> Floats:
     # Whole numbers multiply exactly in float32, so a cell never depends on the batch.
-    nearness: Ints = vectors[..., : model.cells.shape[1]].astype(np.float32) @ model.cell_columns
-    return nearness
+    return vectors[..., : model.cells.shape[1]].astype(np.float32) @ model.cell_columns
 
 
 def cells_of(model: Model, vectors: Ints) -> Ints:

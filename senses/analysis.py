@@ -101,7 +101,7 @@ def sentence_vectors(model: Model, rows: Ints, bounds: Ints) -> Ints:
         counts = csr_array((ones, rows, bounds), shape=(shape[0], model.term_count))
         sums = counts @ model.sentence_table
     sums *= VECTOR_LENGTH / np.maximum(np.sqrt(np.einsum("ij,ij->i", sums, sums)), 1e-12)[:, None]
-    return np.rint(sums, out=sums).clip(-127, 127, out=sums).astype(np.int8)
+    return np.asarray(np.rint(sums, out=sums).clip(-127, 127, out=sums), np.int8)
 
 
 def analyse(model: Model, texts: Sequence[str], spans: bool = False) -> Analysis:

@@ -21,12 +21,13 @@ def unit(vectors: Floats) -> Floats:
 
 def softmax(logits: Floats) -> Floats:
     odds: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
+    odds /= odds.sum(axis=-1, keepdims=True)
+    return odds
 
 
 @cache
 def _nearness(window: int, decay: float) -> Floats:
-    return (np.abs(np.arange(-window, window + 1)).clip(1) ** -decay).astype(np.float32)
+    return np.asarray(np.abs(np.arange(-window, window + 1)).clip(1) ** -decay, np.float32)
 
 
 def _around(rows: Ints, bounds: Ints, at: Ints, window: int) -> tuple[Ints, Flags]:
@@ -51,13 +52,14 @@ def contexts(model: Model, rows: Ints, bounds: Ints, at: Ints, words: Ints) -> F
     weights *= _nearness(settings.window, settings.decay) * (inside & (near != words[:, None]))
     own = model.topic.take(words, axis=0) * model.topic_scales.take(words)[:, None]
     own *= np.float32(settings.affinity)
-    sums = np.empty_like(own)
+    sums: Floats = np.empty_like(own)
     for start in range(0, len(at), _CHUNK):
         some = slice(start, start + _CHUNK)
         vectors = model.topic.take(near[some], axis=0).astype(np.float32)
         affinity = np.exp((vectors @ own[some, :, None])[..., 0] * scales[some])
         sums[some] = ((weights[some] * affinity)[:, None, :] @ vectors)[:, 0]
-    return sums / (np.sqrt(np.einsum("ij,ij->i", sums, sums))[:, None] + np.float32(_FAINT))
+    sums /= np.sqrt(np.einsum("ij,ij->i", sums, sums))[:, None] + np.float32(_FAINT)
+    return sums
 
 
 def features(model: Model, rows: Ints, bounds: Ints, at: Ints, context: Floats) -> Floats:

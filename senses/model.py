@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -151,6 +151,9 @@ class Model:
         lemma = self.lemma.item(row)
         return lemma if lemma >= 0 and self.lemma_words.item(lemma) == row else -1
 
+    def spelling(self, word: int, spellings: dict[int, str]) -> str:
+        return spellings.get(word) or self.words[word]
+
     def senses_of(self, lemma: int) -> range:
         return range(self.sense_bounds.item(lemma), self.sense_bounds.item(lemma + 1))
 
@@ -175,10 +178,10 @@ class Model:
     def is_intact(self) -> bool:
         return self._digest() == self.fingerprint
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path | str) -> None:
         """The folder appears whole or not at all. Only an earlier model is ever replaced."""
+        folder = Path(folder).resolve()
         check_destination(folder)
-        folder = folder.resolve()
         folder.parent.mkdir(parents=True, exist_ok=True)
         shapes = {name: array.shape for name, array in self._arrays()}
         head = {"format": FORMAT, "fingerprint": self.fingerprint, "about": self.about}
@@ -190,10 +193,16 @@ class Model:
                 text = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
                 (draft / f"{name}.json").write_text(text + "\n", "utf-8")
 
+    @staticmethod
+    @cache
+    def starter() -> "Model":
+        """The model that comes with duoyi."""
+        return Model.load(STARTER)
+
     @classmethod
-    def load(cls, folder: Path | str | None = None, unless: "Model | None" = None) -> "Model":
-        """The model in a folder, or the starter model. If `unless` is the same, it is returned."""
-        folder = STARTER if folder is None else Path(folder)
+    def load(cls, folder: Path | str, unless: "Model | None" = None) -> "Model":
+        """The model in a folder. If `unless` is the same, it is returned."""
+        folder = Path(folder)
         if not (folder / "model.json").is_file():
             raise ModelError(f"{folder} is not a duoyi model; name a folder made by `duoyi train`")
         try:
@@ -204,7 +213,7 @@ class Model:
                 return unless
             texts = json.loads((folder / "words.json").read_bytes())
             texts["context"] = ContextSettings(**texts["context"])
-            arrays = {
+            arrays: dict[str, Any] = {
                 name: np.asarray(np.load(folder / f"{name}.npy", "r", allow_pickle=False))
                 for name in _ARRAYS
             }

@@ -12,7 +12,7 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
 
-def bounds_of(lengths: Ints | Sequence[int]) -> Ints:
+def bounds_of(lengths: Ints | Flags | Sequence[int]) -> Ints:
     """List i of a flat array is `flat[bounds[i]:bounds[i + 1]]`."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
     bounds[1:] = lengths
@@ -61,7 +61,7 @@ def largest(values: NDArray[Any], count: int) -> Ints:
     if len(values) <= count:
         return np.arange(len(values))
     least = np.partition(values, -count)[-count]
-    at = (values >= least).nonzero()[0]
+    at: Ints = (values >= least).nonzero()[0]
     if len(at) > count:
         at = np.sort(at[np.argsort(values[at] == least, kind="stable")[:count]])
     return at

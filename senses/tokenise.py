@@ -76,13 +76,14 @@ class Tokeniser:
         for reading in readings:
             spellings.update(reading[1])
 
-        edges = np.empty((0, 2), np.int64)
+        edges: Ints = np.empty((0, 2), np.int64)
         if spans:
             cuts = bounds_of(list(map(len, pieces)))
             edges = np.stack([cuts[:-1], cuts[1:]], axis=1).repeat(sizes, axis=0)
             inner = flatten([reading[2] for reading in readings])[0].reshape(-1, 2)
             edges[from_unknown] = edges[from_unknown, :1] + inner
             if origin is not None:
-                edges = origin[edges - [0, 1]] + [0, 1]
+                last = np.array([0, 1])
+                edges = origin[edges - last] + last
             edges -= bounds_of([len(t) + 1 for t in texts])[owners(bounds), None]
         return Tokens(words, bounds, spellings, edges)

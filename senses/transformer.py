@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from duoyi.senses.context import unit
 from duoyi.senses.errors import ModelError
 from duoyi.senses.ragged import Floats
 
@@ -42,12 +43,25 @@ class Encoder:
         return np.asarray(vectors.float().cpu())
 
 
-class CrossEncoder:
-    def __init__(self, name: str, extra: str) -> None:
-        with _loading(name, extra) as library:
-            self._model = library.CrossEncoder(name)
+class Judge:
+    """An encoder or a cross-encoder, whichever the name stands for."""
+
+    def __init__(self, name: str) -> None:
+        self._encoder: Encoder | None = None
+        with _loading(name, "rerank") as library:
+            from transformers import AutoConfig
+
+            kinds = AutoConfig.from_pretrained(name).architectures or []
+            if any(kind.endswith("ForSequenceClassification") for kind in kinds):
+                self._cross = library.CrossEncoder(name)
+            else:
+                self._encoder = Encoder(name, "rerank")
 
     def __call__(self, query: str, texts: Sequence[str]) -> Floats:
-        """Each text's log odds of answering the query."""
+        """How well each text matches the query, from 0 to 1."""
+        if self._encoder is not None:
+            vectors = unit(self._encoder([query, *texts]))
+            cosines: Floats = vectors[1:] @ vectors[0]
+            return cosines.clip(0, 1)
         pairs = [(query, text) for text in texts]
-        return np.asarray(self._model.predict(pairs, activation_fn=lambda logits: logits))
+        return np.asarray(self._cross.predict(pairs, activation_fn=lambda odds: odds.sigmoid()))

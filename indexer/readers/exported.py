@@ -72,7 +72,8 @@ def restore(
         if held and not (exported and held.is_continued_by(fields)):
             yield Failure(records.source, _INCOMPLETE, held.row)
             held.discard()
-            held, lost = None, held.first["id"]
+            lost = held.first["id"]
+            held = None
         if isinstance(fields, Failure):
             yield fields
         elif MARKER not in fields:

@@ -22,7 +22,9 @@ def find_files(
     skipped = os.path.realpath(skip) + os.sep if skip else None
     found: dict[str, Failure | None] = {}
     folders: set[str] = set()
-    named = {name if name == "-" else os.path.realpath(name) for name in map(os.fspath, paths)}
+    named = {
+        name if name == "-" else os.path.realpath(name) for name in (os.fspath(p) for p in paths)
+    }
     pending = list(named)
     while pending:
         path = pending.pop()

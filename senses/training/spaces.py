@@ -23,7 +23,7 @@ def axes(vectors: Floats, weights: Floats, whitening: float = 0.0) -> Floats:
 
 def spread(vectors: Floats, frequency: Floats) -> Floats:
     """Unit vectors, centred and partly whitened, so that unrelated words have cosines near 0."""
-    known = vectors.any(axis=1)
+    known = np.count_nonzero(vectors, axis=1) > 0
     weights = np.sqrt(frequency) * known + 1e-12
     centred = (unit(vectors) - weights @ unit(vectors) / weights.sum()) * known[:, None]
     return unit(centred @ axes(centred, weights, 0.25)).astype(np.float32)

@@ -100,7 +100,7 @@ def survivors(model: Model, segment: Segment, living: Flags) -> Iterator[Segment
             segment.heads_of(some), return_index=True, return_counts=True
         )
         batch = Batch(
-            [Head(*sentences[f][:6], n, True) for f, n in zip(firsts, sizes, strict=True)],
+            [Head(*sentences[int(f)][:6], n, True) for f, n in zip(firsts, sizes, strict=True)],
             [s.text for s in sentences],
             [s.gap for s in sentences],
             [place for s in sentences for place in (s.start, s.line, s.page, s.opens)],

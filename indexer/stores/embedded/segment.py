@@ -165,18 +165,27 @@ def build(model: Model, batch: Batch, analysis: Analysis) -> Segment:
     fields = [list(fields_of(each)) if each else [] for each in metadata]
     pairs = np.array([pair for each in fields for pair in each], np.uint64).reshape(-1, 2)
     starts, lines, pages, opens = np.array(batch.places, np.int64).reshape(-1, 4).T
+    labels, label_bounds = _blob(list(map(orjson.dumps, zip(names, metadata, strict=True))))
+    texts, text_bounds = _blob(list(map(str.encode, map(str.__add__, batch.gaps, batch.texts))))
     return Segment(
-        *[np.empty(0, np.uint8)] * 2,
-        narrow(rows),
-        np.array(digests, np.int64),
-        narrow(firsts),
-        narrow(bounds_of(sizes)),
-        *_blob(list(map(orjson.dumps, zip(names, metadata, strict=True)))),
-        pairs[:, 0],
-        pairs[:, 1],
-        narrow(bounds_of(list(map(len, fields)))),
-        *_blob(list(map(str.encode, map(str.__add__, batch.gaps, batch.texts)))),
-        *map(narrow, (list(map(len, batch.gaps)), starts, lines, pages, opens)),
+        documents=np.empty(0, np.uint8),
+        sources=np.empty(0, np.uint8),
+        rows=narrow(rows),
+        digests=np.array(digests, np.int64),
+        firsts=narrow(firsts),
+        sentence_bounds=narrow(bounds_of(sizes)),
+        labels=labels,
+        label_bounds=label_bounds,
+        field_keys=pairs[:, 0],
+        field_values=pairs[:, 1],
+        field_bounds=narrow(bounds_of(list(map(len, fields)))),
+        texts=texts,
+        text_bounds=text_bounds,
+        gaps=narrow(list(map(len, batch.gaps))),
+        starts=narrow(starts),
+        lines=narrow(lines),
+        pages=narrow(pages),
+        opens=narrow(opens),
         sizes=np.bincount(inverted.indices, minlength=len(analysis)).clip(max=255).astype(np.uint8),
         vectors=analysis.vectors,
         words=pack_words(analysis.words, rare),

@@ -80,7 +80,7 @@ class EmbeddedStore:
                 mark = self._mark()
                 try:
                     if self._opened is None or mark != self._marked:
-                        held = self._opened and self._opened.model
+                        held = self._opened.model if self._opened else None
                         self._opened, self._marked = Generation(self._current(), held), mark
                     snapshot = stack.enter_context(self._opened.frozen())
                     break
@@ -160,7 +160,8 @@ class EmbeddedStore:
                 self.folder.exists()
                 and not self.exists()
                 and (
-                    self.folder.is_file() or not all(map(_OURS.fullmatch, os.listdir(self.folder)))
+                    self.folder.is_file()
+                    or not all(_OURS.fullmatch(p.name) for p in self.folder.iterdir())
                 )
             ):
                 raise StoreError(f"{self.folder} is not a duoyi index; name a new or empty folder")
@@ -234,7 +235,7 @@ class EmbeddedStore:
             self._tidy(None)
         with explained(self.folder):
             (self.folder / "duoyi.lock").unlink(missing_ok=True)
-            if not os.listdir(self.folder):
+            if not any(self.folder.iterdir()):
                 self.folder.rmdir()
 
     def close(self) -> None:

@@ -19,7 +19,7 @@ def faults(folder: Path, database: sqlite3.Connection, snapshot: Snapshot) -> It
     intact = True
     for name, checksum in database.execute("SELECT name, checksum FROM segments").fetchall():
         with (folder / name).open("rb") as file:
-            if hashlib.file_digest(file, xxh3_64).hexdigest() != checksum:  # type: ignore[arg-type]
+            if hashlib.file_digest(file, xxh3_64).hexdigest() != checksum:
                 intact = False
                 yield f"{name} does not match its checksum"
     if not intact:
