@@ -22,7 +22,7 @@ _PRIOR_SENTENCES = 200
 @lru_cache(8)
 def word_weights(model: Model, weights: Weights) -> Floats:
     ids, count = model.tokeniser.ids, model.first_sense
-    emphasis = model.emphasis[:count] / np.median(model.emphasis)
+    emphasis = model.emphasis[:count] / model.usual_emphasis
     single = lengths_of(model.character_bounds) == 1
     single &= np.append(np.fromiter(map(len, model.words), np.int64) == 1, [False, False])
     question = np.zeros(count, np.bool_)

@@ -117,6 +117,12 @@ class Model:
         return -np.log(self.frequency)
 
     @cached_property
+    def usual_emphasis(self) -> float:
+        """Among words with vectors. In a small model, most characters have none."""
+        known = self.emphasis[self.emphasis > 0]
+        return float(np.median(known)) if len(known) else 1.0
+
+    @cached_property
     def sense_counts(self) -> Ints:
         """For each lemma; and 1 at the end, for the -1 of every other word."""
         return np.append(lengths_of(self.sense_bounds), 1)

@@ -27,7 +27,8 @@ def place(draft: Draft, new: Ints, corpus: Corpus) -> None:
     seen = corpus.counts[new, None]
     company -= seen * everyone / sentences
     pull, width = seen / (seen + 10), draft.meaning.shape[1]
-    emphasis = np.median(np.linalg.norm(np.delete(draft.meaning, new, axis=0), axis=1))
+    known = np.linalg.norm(np.delete(draft.meaning, new, axis=0), axis=1)
+    emphasis = np.median(known[known > 0])
     draft.meaning[new] = emphasis * unit(unit(draft.meaning[new]) + pull * unit(company[:, :width]))
     draft.topic[new] = unit(draft.topic[new] + 2 * pull * unit(company[:, width:]))
 
