@@ -122,4 +122,20 @@ def analogy(a: str, b: str, c: str, k: int, model: "Model | None", as_json: bool
     _show(analogy(a, b, c, model, k=k), as_json)
 
 
+@words.command()
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--binary", is_flag=True, help="word2vec's binary format, which is smaller.")
+@options.with_model
+def export(out: Path, binary: bool, model: "Model | None") -> None:
+    """Write the vectors of words and senses in word2vec format, which gensim loads.
+
+    \b
+      duoyi words export --out vectors.txt.gz
+    """
+    from duoyi.search.words import export_vectors
+
+    count = export_vectors(out, model, binary=binary)
+    click.echo(f"Wrote {plain(out)}: {counted(count, 'vector')}.")
+
+
 COMMANDS = (tag, senses, words)

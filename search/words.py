@@ -1,6 +1,7 @@
 """What a model knows of words: their senses, their neighbours, and analogies."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from duoyi.senses.errors import InputError
 from duoyi.senses.model import Model
 from duoyi.senses.ragged import Floats, Ints, largest
 from duoyi.senses.segment import is_han
+from duoyi.senses.vectors.files import write_vectors
 
 
 def _rows(model: Model, query: Query) -> Ints:
@@ -66,6 +68,15 @@ def analogy(a: str, b: str, c: str, model: Model | None = None, *, k: int = 10) 
     queries = [parse_one(model, word) for word in (a, b, c)]
     first, second, third = (_vector(model, query) for query in queries)
     return _nearest(model, unit(second - first + third), queries, k)
+
+
+def export_vectors(path: Path | str, model: Model | None = None, *, binary: bool = False) -> int:
+    """Write the vectors of words and senses (苹果#2) in word2vec format. Returns how many."""
+    model = model or Model.starter()
+    names = np.array([*model.words, *model.term_names[len(model.words) :]], object)
+    rows = model.meaning_scales.nonzero()[0]
+    write_vectors(path, names[rows].tolist(), model.vectors(rows), binary)
+    return len(rows)
 
 
 def profiles(word: str, model: Model | None = None) -> list[Profile]:
