@@ -1,5 +1,7 @@
 """The training recipe, step by step."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -29,6 +31,8 @@ from duoyi.senses.vectors.corpus import Corpus, Progress, VectorSettings, silent
 from duoyi.senses.vectors.methods import fit_vectors
 
 _TOPIC_DIMENSIONS = 96
+_EXPORTED_SENSE = re.compile(r"#\d+$")
+_LEAST_COVERAGE = 0.1
 _PAPER_CONTEXT = ContextSettings(window=5, decay=0, rarity=0, affinity=0, sharpness=1000)
 
 
@@ -59,9 +63,9 @@ def train(
                 learn_usages(draft, encoded, recipe.seed, progress)
         if recipe.base is None:
             if draft.senses:
-                (retrain_all if recipe.paper else retrain_senses)(
-                    draft, encoded, settings, progress
-                )
+                # A whole new pass would throw imported vectors away.
+                anew = recipe.paper and recipe.vectors is None
+                (retrain_all if anew else retrain_senses)(draft, encoded, settings, progress)
             if recipe.teacher:
                 distil(draft, teacher, spool.sample(recipe.lessons), recipe.seed, progress)
             sample = analyse(draft.model(), spool.sample(50_000))
@@ -93,7 +97,7 @@ def _first_pass(
     user_words = _user_words(recipe)
     counts = count_words(spool.batches("counting", progress), {*user_words, *recipe.replacements})
     least, settings = recipe.for_corpus(counts.total())
-    given = _given_vectors(recipe)
+    given = _given_vectors(recipe, counts)
     wanted = [*user_words, *(word for word in lexicon if counts[word] >= min(least, 3)), *given]
     wanted += filter(str.strip, map(normalise, recipe.extra_words))
     words = choose_words(counts, least, recipe.max_words, wanted)
@@ -132,18 +136,24 @@ def _first_pass(
         "vectors": "imported" if given else asdict(settings),
         "teacher": recipe.teacher,
     }
-    if given and not recipe.paper:
+    if given:
         place(draft, (~vectors.any(axis=1) & (corpus.counts > 0)).nonzero()[0], corpus)
     return draft, corpus, settings
 
 
-def _given_vectors(recipe: Recipe) -> dict[str, Floats]:
+def _given_vectors(recipe: Recipe, counts: Counter[str]) -> dict[str, Floats]:
     if recipe.vectors is None:
         return {}
     given: dict[str, Floats] = {}
     for word, vector in zip(recipe.vectors.words, recipe.vectors.vectors, strict=True):
-        if any(map(str.isalnum, spelled := normalise(word).strip())):
+        spelled = normalise(word).strip()
+        if any(map(str.isalnum, spelled)) and vector.any() and not _EXPORTED_SENSE.search(spelled):
             given.setdefault(spelled, vector)
+    if sum(counts[word] for word in given) < _LEAST_COVERAGE * max(counts.total(), 1):
+        raise InputError(
+            f"the vectors cover under {_LEAST_COVERAGE:.0%} of the corpus's words; "
+            "give vectors for its language, or raise --max-words"
+        )
     return given
 
 
