@@ -72,6 +72,8 @@ def train(corpus: tuple[Path, ...], out: Path, encoding: str | None, **choices: 
     if "vectors" in chosen:
         most = chosen.get("max_words", Recipe.max_words)
         chosen["vectors"] = read_vectors(chosen["vectors"], most)
+        if skipped := chosen["vectors"].skipped_lines:
+            warn(f"{choices['vectors']}: skipped {counted(skipped, 'damaged or repeated line')}")
     recipe = Recipe(paper=chosen.pop("recipe") == "paper", **chosen)
     with progress() as show:
         model = train(corpus_of(corpus, encoding, out), recipe, show)
@@ -80,4 +82,64 @@ def train(corpus: tuple[Path, ...], out: Path, encoding: str | None, **choices: 
     _save(model, out)
 
 
-COMMANDS = (train,)
+@click.command()
+@click.argument("examples", type=options.FILE)
+@out_option
+@options.model_option("The model to teach, instead of the starter model.")
+@click.option(
+    "--keep-senses/--replace-senses",
+    "keep",
+    default=None,
+    help="A word's present senses. Unless you say, two or more labels, all new, replace them.",
+)
+@click.option("--test", type=options.FILE, help="Other examples, on which to measure accuracy.")
+@options.encoding_option
+def teach(
+    examples: Path,
+    out: Path,
+    model: "Model | None",
+    keep: bool | None,
+    test: Path | None,
+    encoding: str | None,
+) -> None:
+    """Teach senses from labelled sentences: JSON Lines, CSV or xlsx with word, text and sense.
+
+    A sense is the number or gloss of one that the word has, or the gloss of a new one.
+
+    \b
+      duoyi teach labelled.csv --out my-model --test held-out.csv
+    """
+    from duoyi.search.evaluation.taught import accuracy, read_examples
+    from duoyi.senses.model import check_destination
+    from duoyi.senses.training.teach import teach
+
+    check_destination(out)
+    lessons, questions = read_examples(examples, encoding), test and read_examples(test, encoding)
+    with progress() as show:
+        model = teach(lessons, model, keep=keep, progress=show)
+    for word in dict.fromkeys(example.lemma for example in lessons):
+        click.echo(plain(_taught(model, word)))
+    _save(model, out)
+    if questions:
+        right, commonest = accuracy(questions, model)
+        click.echo(
+            f"Accuracy on {counted(len(questions), 'test example')}: {right:.1f}%; "
+            f"always choosing the commonest sense: {commonest:.1f}%."
+        )
+
+
+def _taught(model: "Model", word: str) -> str:
+    report = model.about["taught"][word]
+    senses = ", ".join(
+        f"#{number} {model.glosses[at]}{' (new)' * (number > report['kept'])}"
+        for number, at in enumerate(model.senses_of(model.lemma_of(word)), 1)
+    )
+    notes = [f"from {counted(report['examples'], 'example')}"]
+    if report["replaced"]:
+        notes.append(f"in place of {counted(report['replaced'], 'sense')}")
+    if report["skipped"]:
+        notes.append(f"{report['skipped']} more stood inside another ambiguous word")
+    return f"{word}: {senses}; {'; '.join(notes)}"
+
+
+COMMANDS = (train, teach)

@@ -14,7 +14,7 @@ def is_han(word: str) -> bool:
     return word[0] >= "\u3400" or word[0] == "〇"
 
 
-def _alone(word: str) -> str:
+def alone(word: str) -> str:
     """A pattern for the word that does not match inside a longer Latin word or number."""
     before = "(?<![a-z0-9])" if word[0].isascii() else ""
     after = "(?![a-z0-9])" if word[-1].isascii() else ""
@@ -28,7 +28,7 @@ class Segmenter:
         # jieba never joins across a space or a middle dot, so such entries are cut out first.
         awkward = [w for w in user_words if not re.fullmatch(r"[\u4e00-\u9fd5]+", w)]
         awkward.sort(key=lambda word: (-len(word), word))
-        self._awkward = re.compile(f"({'|'.join(map(_alone, awkward))})") if awkward else None
+        self._awkward = re.compile(f"({'|'.join(map(alone, awkward))})") if awkward else None
         plain = sorted(set(user_words).difference(awkward))
         self._jieba = rjieba.Jieba() if plain else rjieba
         for word in plain:

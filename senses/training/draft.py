@@ -42,6 +42,8 @@ class Draft:
     usages: dict[str, Floats] = field(default_factory=dict)
     cells: Ints = field(default_factory=lambda: np.ones((1, 1), np.int8))
     about: dict[str, Any] = field(default_factory=dict)
+    compounds: dict[str, str] = field(default_factory=dict)
+    """Longer words in which a taught word is read, whatever their vectors say."""
 
     @property
     def ids(self) -> dict[str, int]:
@@ -79,12 +81,19 @@ class Draft:
             },
             model.cells,
             dict(model.about),
+            {
+                model.words[row]: model.words[word]
+                for lemma, word in enumerate(model.lemma_words)
+                if model.taught[model.sense_bounds[lemma]] >= 0
+                for row in (model.lemma == lemma).nonzero()[0]
+                if row != word
+            },
         )
 
     def add(self, words: list[str], model: Model) -> None:
         """New words, for a start with the vectors of the pieces that the model reads them as."""
         tokens = model.tokeniser(words)
-        pieces = np.split(model.rows(tokens.words), tokens.bounds[1:-1])
+        pieces = np.split(model.rows(tokens.words), tokens.bounds[1:])[:-1]
         meaning = np.zeros((len(words), self.meaning.shape[1]), np.float32)
         topic = np.zeros((len(words), self.topic.shape[1]), np.float32)
         for at, rows in enumerate(pieces):
@@ -92,7 +101,7 @@ class Draft:
             topic[at] = (model.topic_scales[rows] * model.idf[rows]) @ model.topic[rows]
         self.words = self.words + words
         self.frequency = np.append(self.frequency, np.full(len(words), self.rarest))
-        self.meaning = np.vstack([self.meaning, unit(meaning) * np.median(model.emphasis)])
+        self.meaning = np.vstack([self.meaning, unit(meaning) * model.usual_emphasis])
         self.topic = np.vstack([self.topic, unit(topic)])
 
     def model(self) -> Model:
@@ -106,6 +115,8 @@ class Draft:
         topic, topic_scales = _quantise(np.pad(self.topic, ((0, 2), (0, 0))))
 
         inner = [_inner_words(word, ids) for word in self.words]
+        for compound, word in self.compounds.items():
+            inner[ids[compound]] = list(dict.fromkeys([word, *inner[ids[compound]]]))
         lemma, listed = self._lemmas(inner, ids)
         first_senses = (len(self.words) + 2 + sense_bounds).tolist()
         terms = [
@@ -169,7 +180,8 @@ class Draft:
                 continue
             for part in (part for part in parts if part in places):
                 cued = [n for n, s in enumerate(self.senses[part], 1) if word in s.entry.cues]
-                if cued or self.topic[row] @ self.topic[ids[part]] >= _RELATED:
+                shown = self.compounds.get(word) == part
+                if cued or shown or self.topic[row] @ self.topic[ids[part]] >= _RELATED:
                     lemma[row], listed[row] = places[part], cued[0] if len(cued) == 1 else 0
                     break
         return lemma, listed
