@@ -127,8 +127,8 @@ def senses(
     \b
       duoyi eval senses labelled.jsonl --by-word --ranker default
     """
-    from duoyi.indexer.examples import read_examples
     from duoyi.search.evaluation import senses
+    from duoyi.search.evaluation.taught import read_examples
 
     examples = read_examples(file, encoding)
     asked = senses.read_queries(queries, examples, encoding) if queries else []

@@ -12,8 +12,8 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from duoyi.search.evaluation.files import read_records
 from duoyi.search.evaluation.rankers import rank
+from duoyi.search.evaluation.taught import given_senses
 from duoyi.search.options import MAX_HITS
-from duoyi.search.sense_accuracy import given_senses
 from duoyi.senses.model import Model
 from duoyi.senses.training.examples import Example
 from duoyi.senses.vectors.corpus import Progress, silent

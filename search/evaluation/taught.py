@@ -32,22 +32,26 @@ def _example(record: Record) -> Example:
     return Example(word, text[first:last], sense, start - first)
 
 
+def given_senses(examples: Sequence[Example], model: Model) -> list[int]:
+    """The number of the sense that tagging gives each example's word, or 0 if it gives none."""
+    numbers = []
+    tagged = tag_many((example.text for example in examples), model)
+    for example, (_, tokens) in zip(examples, tagged, strict=True):
+        own = (t for t in tokens if t.lemma == example.lemma and t.start <= example.span[0] < t.end)
+        numbers.append(next((token.sense.number for token in own if token.sense), 0))
+    return numbers
+
+
 def accuracy(examples: Sequence[Example], model: Model) -> tuple[float, float]:
     """The percentage tagged as labelled, and the same for always choosing the commonest sense.
 
     A word that is given no sense where it stands counts as wrong.
     """
     right = commonest = 0
-    tagged = tag_many((example.text for example in examples), model)
-    for example, (_, tokens) in zip(examples, tagged, strict=True):
+    for example, number in zip(examples, given_senses(examples, model), strict=True):
         if (lemma := model.lemma_of(example.lemma)) >= 0:
             senses = model.senses_of(lemma)
             labelled = example.sense_among([model.glosses[at] for at in senses])
             commonest += labelled == int(model.shares[senses].argmax())
-            right += any(
-                token.sense is not None
-                and (token.lemma, token.sense.number - 1) == (example.lemma, labelled)
-                and token.start <= example.span[0] < token.end
-                for token in tokens
-            )
+            right += labelled == number - 1
     return 100 * right / len(examples), 100 * commonest / len(examples)
