@@ -23,18 +23,22 @@ class Scope:
     """Conditions on metadata, as `team=a` or `price>=10`. Several `=` on one key mean "one of"."""
     under: Sequence[str | os.PathLike[str]] = ()
     """Files or folders, one of which a hit must come from."""
+    sources: Sequence[str] = ()
+    """More of those, spelled as a hit's `source` is. They are never looked up on disk."""
 
     def filter(self) -> Filter:
         where = [self.where] if isinstance(self.where, str) else self.where
         under = [self.under] if isinstance(self.under, str | os.PathLike) else self.under
-        if len(where) + len(under) > MAX_CONDITIONS:
+        sources = [self.sources] if isinstance(self.sources, str) else self.sources
+        if len(where) + len(under) + len(sources) > MAX_CONDITIONS:
             raise InputError(f"a search takes at most {MAX_CONDITIONS} filters")
         conditions: dict[str | int, Condition] = {}
         for at, text in enumerate(where):
             name, operator, value = split_condition(text)
             group = name.casefold() if operator == "=" else at
             conditions[group] = conditions.get(group, ()) + condition(name, operator, value)
-        return Filter(tuple(conditions.values()), tuple(s for p in under for s in _sources(p)))
+        named = (*sources, *(source for path in under for source in _sources(path)))
+        return Filter(tuple(conditions.values()), named)
 
 
 def _sources(path: str | os.PathLike[str]) -> tuple[str, ...]:
