@@ -71,7 +71,8 @@ def _queries(results: Results) -> Rows:
             label = LABELS[system] + ("" if key == "queries" else f", {key}")
             times = (found[kind].get(m) for kind in KINDS for m in ("median", "p99", "batch"))
             hits = min(found[kind]["hits"] for kind in KINDS)
-            yield label, f"{size:,}", *(number(each, 1e3) for each in times), number(hits)
+            part = f"{GRAPH_CAP:,} of " * (system == "model2vec" and size > GRAPH_CAP)
+            yield label, f"{part}{size:,}", *(number(each, 1e3) for each in times), number(hits)
 
 
 def _footprint(results: Results) -> Rows:
