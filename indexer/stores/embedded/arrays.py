@@ -1,5 +1,6 @@
 """Named arrays in one file: aligned raw data, then a JSON directory, then that one's length."""
 
+import hashlib
 import json
 import math
 import mmap
@@ -13,6 +14,7 @@ from xxhash import xxh3_64
 
 Column = tuple[str, Iterable[NDArray[Any]]]
 """A name, and the chunks of its array, all of one type."""
+_LONGEST_LISTING = 1 << 16
 
 
 def write_arrays(path: Path, columns: Iterable[Column]) -> str:
@@ -37,13 +39,18 @@ def write_arrays(path: Path, columns: Iterable[Column]) -> str:
     return digest.hexdigest()
 
 
+def checksum_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxh3_64).hexdigest()
+
+
 class ArrayFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         with path.open("rb") as file:
-            end = file.seek(-8, 2)
-            size = int.from_bytes(file.read(), "little")
-            file.seek(max(end - size, 0))
+            end = file.seek(max(path.stat().st_size - 8, 0))
+            size = min(int.from_bytes(file.read(), "little"), end, _LONGEST_LISTING)
+            file.seek(end - size)
             self.directory: dict[str, tuple[str, list[int], int]] = json.loads(file.read(size))
 
     def read(self, name: str) -> NDArray[Any]:

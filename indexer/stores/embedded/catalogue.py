@@ -29,8 +29,18 @@ END;
 """
 
 
+class Damaged(StoreError):
+    def __init__(self, folder: Path, what: str) -> None:
+        super().__init__(
+            f"the index {folder} is damaged ({what}); restore a backup, or drop it and index again"
+        )
+
+
 def connect(folder: Path, create: bool = False) -> sqlite3.Connection:
-    uri = f"{(folder / 'catalogue.sqlite').as_uri()}?mode={'rwc' if create else 'rw'}"
+    path = folder / "catalogue.sqlite"
+    if not create and not (path.exists() and path.stat().st_size):
+        raise Damaged(folder.parent, "its catalogue is missing or empty")
+    uri = f"{path.as_uri()}?mode={'rwc' if create else 'rw'}"
     database = sqlite3.connect(
         uri, uri=True, timeout=60, isolation_level=None, check_same_thread=False
     )
@@ -59,10 +69,4 @@ def explained(folder: Path) -> Iterator[None]:
             " then run the command again"
         ) from error
     except sqlite3.DatabaseError as error:
-        raise damaged(folder, str(error)) from error
-
-
-def damaged(folder: Path, what: str) -> StoreError:
-    return StoreError(
-        f"the index {folder} is damaged ({what}); restore a backup, or drop it and index again"
-    )
+        raise Damaged(folder, str(error)) from error

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from duoyi.indexer.stores.embedded.arrays import ArrayFile
-from duoyi.indexer.stores.embedded.catalogue import connect, damaged, explained, removed_from
+from duoyi.indexer.stores.embedded.catalogue import Damaged, connect, explained, removed_from
 from duoyi.indexer.stores.embedded.segment import Segment
 from duoyi.indexer.stores.embedded.snapshot import Snapshot, Sources
 from duoyi.senses.model import Model
@@ -60,4 +60,4 @@ class Generation:
         try:
             return Segment(**ArrayFile(self.folder / name).map())
         except (FileNotFoundError, ValueError, TypeError, OverflowError) as error:
-            raise damaged(self.folder.parent, f"{name} is missing or unreadable") from error
+            raise Damaged(self.folder.parent, f"{name} is missing or unreadable") from error

@@ -155,8 +155,8 @@ class Snapshot:
             ):
                 start, end = segment.sentence_bounds[head : head + 2].tolist()
                 shift = start - segment.firsts.item(head)
-                own = np.arange(max(ordinals.start + shift, start), min(ordinals.stop + shift, end))
-                sentences += segment.sentences(own, self._sources.name)
+                own = range(max(ordinals.start + shift, start), min(ordinals.stop + shift, end))
+                sentences += segment.sentences(np.array(own, np.int64), self._sources.name)
         return sentences
 
 

@@ -11,7 +11,7 @@ import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from duoyi.indexer.stores.contract import (
@@ -25,10 +25,10 @@ from duoyi.indexer.stores.contract import (
     Status,
     Writer,
 )
-from duoyi.indexer.stores.embedded.catalogue import connect, damaged, explained
+from duoyi.indexer.stores.embedded.catalogue import Damaged, connect, explained
 from duoyi.indexer.stores.embedded.generation import Generation
 from duoyi.indexer.stores.embedded.snapshot import Snapshot
-from duoyi.indexer.stores.embedded.verify import faults
+from duoyi.indexer.stores.embedded.verify import faults, vouch_for
 from duoyi.indexer.stores.embedded.writer import EmbeddedWriter
 from duoyi.senses.durable import staged
 from duoyi.senses.errors import ModelError, StoreError
@@ -108,7 +108,13 @@ class EmbeddedStore:
         return list(map(self._snapshot(model).count, filters))
 
     def scan(self, model: Model, only: Filter) -> Iterator[list[Sentence]]:
-        return self._snapshot(model).scan(only)
+        with self._reading(model) as (generation, snapshot):
+            copied = [] if only else generation.rows("SELECT name, checksum FROM segments")
+        for name, checksum in copied:
+            # If a writer has merged a segment away meanwhile, it has vouched for it.
+            with explained(self.folder), suppress(FileNotFoundError):
+                vouch_for(generation.folder / name, checksum)
+        return snapshot.scan(only)
 
     def stretches(self, wanted: Sequence[tuple[Key, range]]) -> list[list[Sentence]]:
         query = (
@@ -147,22 +153,25 @@ class EmbeddedStore:
 
     def check(self) -> list[str]:
         self._current()
-        with self._locked(), self._reading() as (generation, snapshot):
-            found = faults(generation.folder, generation.database, snapshot)
-            return [str(damaged(self.folder, fault)) for fault in found]
+        try:
+            with self._locked(), self._reading() as (generation, snapshot):
+                found = list(faults(generation.folder, generation.database, snapshot))
+        except Damaged as error:
+            return [str(error)]
+        except ModelError:
+            found = ["its model is missing or unreadable"]
+        return [str(Damaged(self.folder, fault)) for fault in found]
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
         with explained(self.folder):
-            if (
-                self.folder.exists()
-                and not self.exists()
-                and (
-                    self.folder.is_file()
-                    or not all(_OURS.fullmatch(p.name) for p in self.folder.iterdir())
-                )
+            if self.exists():
+                self._current()
+            elif self.folder.exists() and (
+                self.folder.is_file()
+                or not all(_OURS.fullmatch(p.name) for p in self.folder.iterdir())
             ):
                 raise StoreError(f"{self.folder} is not a duoyi index; name a new or empty folder")
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -217,8 +226,6 @@ class EmbeddedStore:
     @contextmanager
     def rebuild(self, model: Model) -> Iterator[Writer]:
         with self._locked(), explained(self.folder):
-            if self.exists():
-                self._current()
             try:
                 generation = self._new_generation(model)
                 with self._writing(generation, model) as writer:

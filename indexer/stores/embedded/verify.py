@@ -1,15 +1,23 @@
 """Checking an embedded index against its checksums, and its parts against each other."""
 
-import hashlib
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from xxhash import xxh3_64
 
+from duoyi.indexer.stores.embedded.arrays import checksum_of
+from duoyi.indexer.stores.embedded.catalogue import Damaged
 from duoyi.indexer.stores.embedded.snapshot import EVERYTHING, Snapshot
 from duoyi.senses.ragged import lengths_of
+
+_MISMATCH = "{} does not match its checksum"
+
+
+def vouch_for(segment: Path, checksum: str) -> None:
+    """Before copying a segment, since the copy gets a checksum of its own, damage and all."""
+    if checksum_of(segment) != checksum:
+        raise Damaged(segment.parents[1], _MISMATCH.format(segment.name))
 
 
 def faults(folder: Path, database: sqlite3.Connection, snapshot: Snapshot) -> Iterator[str]:
@@ -18,10 +26,9 @@ def faults(folder: Path, database: sqlite3.Connection, snapshot: Snapshot) -> It
         yield "its model does not match its fingerprint"
     intact = True
     for name, checksum in database.execute("SELECT name, checksum FROM segments").fetchall():
-        with (folder / name).open("rb") as file:
-            if hashlib.file_digest(file, xxh3_64).hexdigest() != checksum:
-                intact = False
-                yield f"{name} does not match its checksum"
+        if checksum_of(folder / name) != checksum:
+            intact = False
+            yield _MISMATCH.format(name)
     if not intact:
         return
     stored = [np.empty(0, np.int64)]

@@ -16,6 +16,7 @@ from duoyi.indexer.stores.embedded import merge
 from duoyi.indexer.stores.embedded.arrays import ArrayFile, Column, write_arrays
 from duoyi.indexer.stores.embedded.catalogue import removed_from
 from duoyi.indexer.stores.embedded.segment import Segment, build, narrow
+from duoyi.indexer.stores.embedded.verify import vouch_for
 from duoyi.senses.analysis import Analysis
 from duoyi.senses.durable import sync
 from duoyi.senses.model import Model
@@ -30,6 +31,7 @@ class EmbeddedWriter:
     def __init__(self, folder: Path, database: sqlite3.Connection, model: Model) -> None:
         self._folder, self._database, self._model = folder, database, model
         self._unsynced: set[str] = set()
+        self._inherited = dict(database.execute("SELECT name, checksum FROM segments"))
         self._sweep()
         database.execute("BEGIN IMMEDIATE")
         self._numbers = dict(database.execute("SELECT name, number FROM sources"))
@@ -152,6 +154,10 @@ class EmbeddedWriter:
         first, last = segment.documents[[0, -1]].tolist()
         self._list(columns, segment.firsts.item(0), first, last, len(segment))
 
+    def _vouch_for(self, *names: str) -> None:
+        for name in self._inherited.keys() & names:
+            vouch_for(self._folder / name, self._inherited[name])
+
     def _merge(self, finishing: bool) -> bool:
         listed = self._database.execute(
             "SELECT name, ordinal, first, last, sentences FROM segments ORDER BY first, ordinal"
@@ -160,6 +166,7 @@ class EmbeddedWriter:
         if chosen is None:
             return False
         names, ordinals, firsts, lasts, sizes = zip(*listed[chosen], strict=True)
+        self._vouch_for(*names)
         columns = merge.merged([ArrayFile(self._folder / name) for name in names])
         joined = self._list(columns, ordinals[0], firsts[0], lasts[-1], sum(sizes))
         for name in names:
@@ -173,6 +180,7 @@ class EmbeddedWriter:
             segment = Segment(**ArrayFile(self._folder / name).map())
             dead = np.isin(segment.documents, removed_from(self._database, name))
             if lengths_of(segment.sentence_bounds)[dead].sum() > _WASTE * len(segment):
+                self._vouch_for(name)
                 for rebuilt in merge.survivors(self._model, segment, ~dead):
                     self._put(rebuilt)
                 self._database.execute("DELETE FROM segments WHERE name = ?", (name,))
