@@ -85,10 +85,12 @@ class Collection:
         """Bring the index up to date with files and folders, making it if need be."""
         names = [os.fspath(path) for path in paths]
         if not any(name == "-" or os.path.lexists(name) for name in names):
-            raise InputError(f"there is no file or folder {', '.join(names)}")
+            raise InputError(f"there is no file or folder {', '.join(names)}; check the path")
+        if "" in names:
+            raise InputError("a path is empty; write . for the current folder")
         options = options or ReadOptions()
         with self._indexing(model, on_failure, on_stored) as indexing:
-            indexing.add_files([Path(path) for path in paths], options, prune, source, self._folder)
+            indexing.add_files(list(map(Path, names)), options, prune, source, self._folder)
         return indexing.report
 
     def add(
@@ -124,7 +126,8 @@ class Collection:
         """
         from duoyi.indexer.indexing import is_under
 
-        with self._store.writer(lambda: self.model) as writer:
+        model = self.model  # If there is no index, this raises before a writer can make one.
+        with self._store.writer(lambda: model) as writer:
             keys: list[Key] = []
             forgotten: list[str] = []
             sources = writer.sources()
@@ -143,6 +146,16 @@ class Collection:
             writer.stamp(dict.fromkeys(forgotten))
         return len(keys)
 
+    def delete_id(self, document: str, source: str | None = None) -> bool:
+        """Remove the document that a hit names so, if there is one. No name is taken for a path."""
+        model = self.model
+        with self._store.writer(lambda: model) as writer:
+            keys = [key for key in self._store.find([document]) if source in (None, key[0])]
+            if len(keys) > 1:
+                raise InputError(f"{document} is an id in {len(keys)} sources; name the source")
+            writer.remove(keys)
+        return bool(keys)
+
     def reindex(
         self,
         model: Model | None = None,
@@ -153,8 +166,8 @@ class Collection:
         from duoyi.indexer.pipeline import pipeline
 
         target = self if into is None else into
-        model = model or self.model
         self.status()
+        model = model or self.model
         if target is not self and target.exists():
             raise StoreError(f"{target.status().location} exists; drop it, or name a new index")
         with target._store.rebuild(model) as writer, pipeline(writer, model, on_stored) as running:
@@ -166,6 +179,8 @@ class Collection:
         """Every document as JSON Lines, which `index` reads back."""
         from duoyi.indexer.readers.exported import export_lines
 
+        # Looking the index up again finds its new model, if another client has reindexed it.
+        self.exists()
         for document in documents_of(self._store.scan(self.model, Filter())):
             yield from export_lines(document)
 

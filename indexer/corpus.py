@@ -11,8 +11,10 @@ from duoyi.senses.errors import InputError
 def _texts(path: Path, options: ReadOptions) -> Iterator[str]:
     for item in read(path, options):
         if isinstance(item, Failure):
-            raise InputError(str(item))
-        yield from [item.text] if isinstance(item.text, str) else (p.text for p in item.text)
+            if not item.harmless:
+                raise InputError(str(item))
+        else:
+            yield from [item.text] if isinstance(item.text, str) else (p.text for p in item.text)
 
 
 def corpus_of(

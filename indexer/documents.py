@@ -41,6 +41,8 @@ class Failure:
     source: str
     reason: str
     row: int = 0
+    harmless: bool = False
+    """Probably not meant to be indexed, such as a workbook's cover sheet."""
 
     def __str__(self) -> str:
         place = f"{self.source}, row {self.row}" if self.row else self.source

@@ -75,8 +75,8 @@ def _period(text: str) -> tuple[float, float] | None:
 def _measure(text: str) -> tuple[str, float, float] | None:
     """The kind, number or date, and the extent of a text that can be compared."""
     text = unicodedata.normalize("NFKC", text)
-    if _NUMBER.fullmatch(text):
-        number = float(text.replace(",", ""))
+    if _NUMBER.fullmatch(amount := text.lstrip("¥$€£ ").removesuffix("元").rstrip()):
+        number = float(amount.replace(",", ""))
         return "number", number, number
     return ("date", *period) if (period := _period(text)) else None
 

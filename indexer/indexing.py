@@ -36,7 +36,7 @@ class Report:
     removed: int = 0
     failed: int = 0
     failures: list[Failure] = field(default_factory=list)
-    """The first thousand."""
+    """The first thousand, with the harmless ones, which `failed` does not count."""
 
 
 def is_under(source: str, folder: str) -> bool:
@@ -65,7 +65,7 @@ class Indexing:
         self.report = Report()
 
     def _fail(self, failure: Failure) -> None:
-        self.report.failed += 1
+        self.report.failed += not failure.harmless
         if len(self.report.failures) < _FAILURES_KEPT:
             self.report.failures.append(failure)
         if self._on_failure is not None:
@@ -161,17 +161,21 @@ class Indexing:
         for found in find_files(paths, skip):
             if isinstance(found, Failure):
                 self._fail(found)
-            elif source is not None or str(found) == _STDIN:
+            elif source is not None:
                 self.add(_renamed(read(found, options), source or _STDIN))
+            elif str(found) == _STDIN:
+                self._add_stdin(options, prune)
             else:
                 self._add_file(found, options, prune)
-        if not prune:
-            return
-        if source is not None or Path(_STDIN) in paths:
-            if not self.report.failed:
-                self.remove(self._vanished(source or _STDIN))
-            return
-        roots = [str(path.resolve()) for path in paths if path.exists()]
+        if prune and source is None:
+            self._prune_files(paths)
+        elif prune and not self.report.failed:
+            self.remove(self._vanished(source or _STDIN))
+
+    def _prune_files(self, paths: Sequence[Path]) -> None:
+        # A file that has moved is stored under its new name before the old one goes.
+        self._pipeline.drain()
+        roots = [os.path.realpath(path) for path in paths if os.path.exists(path)]  # noqa: PTH110
         for name in self._stamps:
             if any(is_under(name, root) for root in roots) and _is_gone(name):
                 self.remove([(name, document) for document in self._writer.ids(name)])
@@ -180,6 +184,12 @@ class Indexing:
     def _vanished(self, source: str) -> list[Key]:
         ids = self._writer.ids(source) if source in self._stamps else ()
         return [(source, name) for name in ids if hash((source, name)) not in self._seen]
+
+    def _add_stdin(self, options: ReadOptions, prune: bool) -> None:
+        failed, self._seen = self.report.failed, set()
+        self.add(_renamed(read(Path(_STDIN), options), _STDIN))
+        if prune and self.report.failed == failed:
+            self.remove(self._vanished(_STDIN))
 
     def _add_file(self, path: Path, options: ReadOptions, prune: bool) -> None:
         name, failed = str(path), self.report.failed
@@ -197,9 +207,9 @@ class Indexing:
         # A record that failed may be one that seems to have vanished, so then nothing goes.
         if self.report.failed > failed and not emptied:
             return
-        vanished = self._vanished(name) if holds_records(path, options) else []
-        # Records that are known only by their row cannot outlive their file's old content.
-        going = [key for key in vanished if prune or key[1].startswith(f"{name}:")]
+        vanished = self._vanished(name) if prune or holds_records(path, options) else []
+        # What is known only by its file, or its row there, cannot outlive the file's old content.
+        going = [key for key in vanished if prune or f"{key[1]}:".startswith(f"{name}:")]
         self.remove(going)
         # An export's documents belong to other sources, whose later changes its stamp would miss.
         if len(going) == len(vanished) and self._sources_seen <= {name} and not emptied:

@@ -69,12 +69,17 @@ def hits_of(store: Store, model: Model, page: Sequence[Found], options: Options)
             ((h.source, h.document), range(max(h.sentence - reach, 0), h.sentence + reach + 1))
             for h in hits
         ]
+        # A document that was replaced since it was found has other neighbours now.
+        stretches = [
+            [s for s in around if s.digest == found.sentence.digest]
+            for found, around in zip(page, store.stretches(wanted), strict=True)
+        ]
         hits = [
             replace(
                 hit,
                 before=tuple(s.text for s in around if s.ordinal < hit.sentence),
                 after=tuple(s.text for s in around if s.ordinal > hit.sentence),
             )
-            for hit, around in zip(hits, store.stretches(wanted), strict=True)
+            for hit, around in zip(hits, stretches, strict=True)
         ]
     return hits

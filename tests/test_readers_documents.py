@@ -1,10 +1,12 @@
 import gzip
 import zipfile
+import zlib
 
 import pytest
 
 from duoyi.indexer.documents import Part
 from duoyi.indexer.readers import ReadOptions, read
+from duoyi.indexer.readers.limits import MAX_PDF_STREAM_BYTES
 from duoyi.senses.textfile import FREE_EXPANSION_BYTES
 
 
@@ -76,6 +78,15 @@ def pdf(pages, trailer=""):
 def test_pdf_gives_a_part_for_each_page(tmp_path, name, pack):
     (path := tmp_path / name).write_bytes(pack(pdf([["您的退", "款已通过。"], [], ["谢谢。"]])))
     assert list(load(path).text) == [Part("您的退\n款已通过。\n", page=1), Part("谢谢。\n", page=3)]
+
+
+@pytest.mark.parametrize("kind", ["", "/Subtype/Image"])
+def test_a_pdf_bomb_is_refused_but_a_blank_scan_is_not_one(tmp_path, kind):
+    packed = zlib.compress(bytes(MAX_PDF_STREAM_BYTES + 1), 1)
+    bomb = f"9 0 obj\n<<{kind}/Filter/FlateDecode>>\nstream\n".encode() + packed
+    content = pdf([["好"]]).replace(b"trailer", bomb + b"\nendstream\nendobj\ntrailer")
+    (path := tmp_path / "a.pdf").write_bytes(content)
+    assert list(load(path).text) if kind else "expands to over" in load(path).reason
 
 
 LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'1' * 64}>/U<{'2' * 64}>>>"

@@ -104,18 +104,18 @@ def test_every_sheet_of_a_workbook_is_read(tmp_path):
         for row in rows:
             sheet.append(row)
     book.save(path := tmp_path / "a.xlsx")
-    first, second, failure = read(path, ReadOptions())
+    first, second, failure, cover = read(path, ReadOptions())
+    assert (failure.harmless, cover.harmless) == (False, True)
     assert first == Document("1", "好\r", {"day": "2024-03-01"}, str(path), 3)
     assert second == Document(f"{path}:乙:3", "行", {"sheet": "乙"}, str(path), 3)
     assert failure.reason.startswith("sheet '丙': no field 'text'")
 
 
 EXPORTED = [
-    Document(" 7", "好的。", {"id": 1, "text": [2], "_duoyi": 3, "Text": 4}, "/a.csv", 9),
+    Document(" 7", [Part("好的。")], {"id": 1, "text": [2], "_duoyi": 3, "Text": 4}, "/a.csv", 9),
     Document("/a.pdf", [Part("甲。", page=1), Part("乙。", page=3), Part("丙", 2, 4, False)]),
     Document("/b.txt", [Part("丁。\r\n", line=1)], source="/b.txt"),
-    Document("long", "好。" * 600_000),
-    Document("empty", ""),
+    Document("empty", [Part("")]),
 ]
 
 
@@ -124,9 +124,15 @@ def test_an_export_reads_back_as_the_same_documents(tmp_path):
     assert json.loads(lines[0])["text"] == "好的。"
     documents = load(tmp_path / "a.jsonl", b"".join(lines), text_field="body")
     for document in documents:
-        if not isinstance(document.text, str):
-            document.text = list(document.text)
+        document.text = list(document.text)
     assert documents == EXPORTED
+
+
+def test_a_long_part_takes_several_lines(tmp_path):
+    lines = list(export_lines(Document("long", text := "好。" * 600_000)))
+    (document,) = load(tmp_path / "a.jsonl", b"".join(lines))
+    assert len(lines) > 1
+    assert "".join(part.text for part in document.text) == text
 
 
 @pytest.mark.parametrize("lost", range(3))

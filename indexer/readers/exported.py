@@ -37,8 +37,6 @@ def export_lines(document: Document) -> Iterator[bytes]:
     common: dict[str, Any] = {"source": document.source, "row": document.row}
     if shadowed := {key: metadata.pop(key) for key in _RESERVED if key in metadata}:
         common["shadowed"] = shadowed
-    if isinstance(document.text, str):
-        common["string"] = True
     given = [Part(document.text)] if isinstance(document.text, str) else document.text
     parts = chain.from_iterable(map(_bounded, given))
     first = next(parts, Part(""))
@@ -154,5 +152,4 @@ def _document(
         check_metadata(metadata)
     except InputError as error:
         return Failure(source, str(error), row)
-    text = "".join(part.text for part in parts) if marker.get("string") else parts
-    return Document(first["id"], text, metadata, marker["source"], marker["row"])
+    return Document(first["id"], parts, metadata, marker["source"], marker["row"])

@@ -16,6 +16,7 @@ MAX_JSON_VALUES = 8_000_000
 # PDF, docx and xlsx files, and the XML inside the last two.
 MAX_BINARY_BYTES = 1 << 30
 MAX_UNZIPPED_BYTES = 512 << 20
+MAX_PDF_STREAM_BYTES = 64 << 20
 MAX_SHEET_ROWS = 1 << 20
 
 

@@ -1,12 +1,16 @@
 """PDF files: a part for each page that has text."""
 
+import re
+import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import IO
 
 import pypdfium2
 
 from duoyi.indexer.documents import Part
+from duoyi.indexer.readers.limits import MAX_PDF_STREAM_BYTES, megabytes
 from duoyi.indexer.readers.options import ReadOptions
 from duoyi.indexer.readers.text import pieces
 from duoyi.indexer.readers.whole import open_seekable
@@ -14,10 +18,42 @@ from duoyi.senses.errors import InputError
 
 # PDFium leaves one of these where it has joined a word that was hyphenated across lines.
 _JOINS = str.maketrans("", "", "\x02\ufffe")
+_STREAM = re.compile(rb"(?<!end)stream\r?\n")
+_UNREAD = re.compile(rb"/Subtype\s*/Image|/EmbeddedFile")
+_BLOCK = 1 << 20
+_DICTIONARY = 1024
+
+
+def _streams(file: IO[bytes]) -> Iterator[int]:
+    """Where the streams start that PDFium may expand to get at the text."""
+    for offset in range(0, file.seek(0, 2), _BLOCK):
+        start = file.seek(max(offset - _DICTIONARY, 0))
+        block = file.read(offset - start + _BLOCK)
+        for match in _STREAM.finditer(block):
+            before = block[max(match.start() - _DICTIONARY, 0) : match.start()]
+            if start + match.end() > offset and not _UNREAD.search(before.rpartition(b"obj")[2]):
+                yield start + match.end()
+
+
+def _refuse_bombs(file: IO[bytes]) -> None:
+    """PDFium expands a stream whole, and ends the process if memory runs out."""
+    for start in _streams(file):
+        file.seek(start)
+        inflater, size = zlib.decompressobj(), 0
+        with suppress(zlib.error):
+            while not inflater.eof and (block := file.read(1 << 13)):
+                size += len(inflater.decompress(block))
+                if size > MAX_PDF_STREAM_BYTES:
+                    raise InputError(
+                        f"a stream in it expands to over {megabytes(MAX_PDF_STREAM_BYTES)};"
+                        " save it as text"
+                    )
+    file.seek(0)
 
 
 def read_pdf(path: Path, options: ReadOptions) -> Iterator[Part]:
     with open_seekable(path) as file:
+        _refuse_bombs(file)
         try:
             pdf = pypdfium2.PdfDocument(file)
         except pypdfium2.PdfiumError as error:

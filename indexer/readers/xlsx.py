@@ -23,7 +23,7 @@ _NOTE_CELLS = 10
 
 
 class _NoteSheetError(InputError):
-    """A sheet that is no table, which matters only if the workbook has nothing else."""
+    """A sheet that is no table, which is a failure only if the workbook has nothing else."""
 
 
 def read_xlsx(path: Path, options: ReadOptions) -> Iterator[Document | Failure]:
@@ -35,7 +35,7 @@ def read_xlsx(path: Path, options: ReadOptions) -> Iterator[Document | Failure]:
         closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,
     ):
         sheets: list[Any] = book.worksheets
-        notes: list[Failure] = []
+        notes: list[str] = []
         first = None
         for sheet in sheets:
             sheet.reset_dimensions()  # Many programs state a sheet's size wrongly.
@@ -50,11 +50,10 @@ def read_xlsx(path: Path, options: ReadOptions) -> Iterator[Document | Failure]:
                         item.metadata = {"sheet": sheet.title, **item.metadata}
                     yield item
             except _NoteSheetError as error:
-                notes.append(Failure(source, f"{place}{error}"))
+                notes.append(f"{place}{error}")
             except InputError as error:
                 yield Failure(source, f"{place}{error}")
-        if first is None:
-            yield from notes
+        yield from (Failure(source, note, harmless=first is not None) for note in notes)
 
 
 def _read_sheet(rows: Iterable[Iterable[Any]], records: Records) -> Iterator[Document | Failure]:
