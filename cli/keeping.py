@@ -8,6 +8,8 @@ import click
 
 from duoyi.cli import options
 from duoyi.cli.output import counted, plain, progress, warn, write_json
+from duoyi.indexer.readers import FORMATS, ReadOptions
+from duoyi.senses.textfile import create_binary
 
 if TYPE_CHECKING:
     from duoyi.indexer.indexing import Report
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 read_options = options.together(
     click.option("--text-field", metavar="NAME", help="A record's text, if not `text`."),
     click.option("--id-field", metavar="NAME", help="A record's id, if not `id` or `_id`."),
-    click.option("--format", help="text, markdown, html, pdf, docx, csv, tsv, xlsx, json, jsonl."),
+    click.option("--format", type=click.Choice(FORMATS), help="Whatever the files' extensions."),
     options.encoding_option,
 )
 
@@ -25,8 +27,6 @@ read_options = options.together(
 def index_files(
     index: "Index", paths: tuple[Path, ...], verbose: bool = False, **choices: Any
 ) -> "Report":
-    from duoyi.indexer.readers import ReadOptions
-
     reading = {name: choices.pop(name) for name in ("encoding", "text_field", "id_field", "format")}
     with progress(verbose) as show:
         return index.index(
@@ -158,13 +158,12 @@ def reindex(
 @click.option("--out", type=options.FILE, default="-", help="A file, instead of standard output.")
 @options.with_index
 def export(index: "Index", out: Path) -> None:
-    """Write every document as JSON Lines, which `duoyi index` reads back."""
-    from duoyi.senses.durable import staged
+    """Write every document as JSON Lines, which `duoyi index` reads back.
 
-    if str(out) == "-":
-        sys.stdout.buffer.writelines(index.export())
-        return
-    with staged(out.resolve()) as draft, draft.open("wb") as file:
+    \b
+      duoyi export --out backup.jsonl.gz
+    """
+    with create_binary(out) as file:
         file.writelines(index.export())
 
 

@@ -1,36 +1,55 @@
 """The `duoyi` command. Each command imports what it needs, so that `--help` is quick."""
 
 import io
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
-from duoyi.cli import keeping, searching, training, words
+from duoyi.cli import evaluating, keeping, searching, serving, training, words
 from duoyi.cli.output import warn
 from duoyi.senses.errors import DuoyiError
 
 
-class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
-        """The one place where an exception becomes a message."""
+@contextmanager
+def _one_line() -> Iterator[None]:
+    """The one place where an exception becomes a message."""
+    status = 1
+    try:
         try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except DuoyiError as error:
-            warn(f"Error: {error}")
-        except BrokenPipeError:
-            raise  # click ends quietly, as `head` expects.
-        except OSError as error:
-            warn(f"Error: {error.filename or 'cannot write'}: {error.strerror or error}")
-        except MemoryError:
-            warn("Error: out of memory; free some, or give less at a time")
-        except KeyboardInterrupt:
-            warn("Interrupted.")
-            raise SystemExit(130) from None
-        raise SystemExit(1)
+            yield
+        finally:
+            sys.stdout.flush()
+        return
+    except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
+        raise  # click ends quietly, as `head` expects, or shows the help.
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "duoyi"
+        warn(f"Error: {error.format_message().rstrip('.')}; see `{command} --help`")
+        status = 2
+    except DuoyiError as error:
+        warn(f"Error: {error}")
+    except OSError as error:
+        warn(f"Error: {error.filename or 'cannot write'}: {error.strerror or error}")
+    except MemoryError:
+        warn("Error: out of memory; free some, or give less at a time")
+    except KeyboardInterrupt:
+        warn("Interrupted.")
+        status = 130
+    raise SystemExit(status)
+
+
+class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _one_line():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _one_line():
+            return super().invoke(ctx)
 
 
 @click.group(
@@ -47,7 +66,7 @@ def duoyi() -> None:
     """
 
 
-for module in (keeping, searching, training, words):
+for module in (keeping, searching, serving, training, words, evaluating):
     for command in module.COMMANDS:
         duoyi.add_command(command)
 
@@ -60,4 +79,14 @@ def main() -> None:
         if any("\ud800" <= character <= "\udfff" for character in argument):
             warn("Error: an argument is not in the locale's encoding; check LANG and the terminal")
             sys.exit(2)
-    duoyi(prog_name="duoyi")
+    try:
+        duoyi(prog_name="duoyi")
+    except Exception as error:
+        # Only `check` reads every byte, so damage inside an array can surface as anything.
+        if os.environ.get("DUOYI_DEBUG"):
+            raise
+        warn(
+            f"Error: unexpected {type(error).__name__} ({error}); if `duoyi check` finds no damage"
+            " this is a bug, and DUOYI_DEBUG=1 shows where"
+        )
+        sys.exit(1)

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 
 import click
 
@@ -40,9 +41,14 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
     def cell(value: object) -> object:
         if isinstance(value, dict):
-            return orjson.dumps(value).decode()
-        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+            value = orjson.dumps(value).decode()
+        elif isinstance(value, str) and _FORMULA.match(value):
+            value = f"'{value}"
+        return plain(value) if terminal and isinstance(value, str) else value
 
+    terminal, rows = sys.stdout.isatty(), iter(rows)
+    # An error usually comes with the first row, and should leave no table that looks empty.
+    rows = chain(list(islice(rows, 1)), rows)
     writer = csv.writer(codecs.getwriter("utf-8-sig")(sys.stdout.buffer))
     writer.writerow(header)
     writer.writerows(map(cell, row) for row in rows)

@@ -33,6 +33,15 @@ def _scratch_index(paths: tuple[str, ...], **choices: Any) -> tuple["Index", boo
     return index, index_files(index, tuple(map(Path, paths)), **choices).failed > 0
 
 
+def _doubt_filters(index: "Index", where: tuple[str, ...], under: tuple[str, ...]) -> None:
+    """A mistyped key, or dates written day first, would look like an honest lack of hits."""
+    if (where or under) and not index.count_all(where=where, under=under):
+        warn(
+            "No document passes the filters. Check their spelling; a range matches only numbers"
+            " such as 1,200.5 and dates such as 2024-03-15."
+        )
+
+
 def _hit_rows(answers: Iterable["Results"], offset: int) -> Iterator[list[object]]:
     for results in answers:
         for rank, hit in enumerate(results.hits, offset + 1):
@@ -111,7 +120,9 @@ def search(
         if like is not None:
             yield index.like(like, sentence, source=source, **choices)
         elif queries is None:
-            yield index.search(" ".join(words), **choices)
+            yield (results := index.search(" ".join(words), **choices))
+            if not results.hits:
+                _doubt_filters(index, choices["where"], choices["under"])
         else:
             for results in index.search_many(read_lines(queries, reading["encoding"]), **choices):
                 if results.error:
@@ -211,6 +222,8 @@ def concordance(
     else:
         for each in listed():
             click.echo(display.occurrence_line(each))
+    if not counts:
+        _doubt_filters(index, **scope)
     senses = sorted(filter(None, counts), key=lambda sense: sense.number)
     parts = "".join(f"; {display.named('', sense)}: {counts[sense]:,}" for sense in senses)
     click.echo(counted(counts.total(), "occurrence") + parts, err=as_json or as_csv)

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
+from duoyi.senses.durable import staged
 from duoyi.senses.errors import InputError
 
 COMPRESSIONS = {
@@ -64,6 +65,28 @@ def open_binary(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
                 file.seek(0)
             file = stack.enter_context(_stream(_expand(path, file, module)))
         yield file
+
+
+@contextmanager
+def create_binary(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A file that appears whole, compressed if its extension says so. "-" is standard output."""
+    path = Path(path)
+    if str(path) == "-":
+        yield sys.stdout.buffer
+        return
+    try:
+        with ExitStack() as stack:
+            # A pipe or a device must be written to, not replaced.
+            in_place = path.exists() and not path.is_file()
+            target = path if in_place else stack.enter_context(staged(path.resolve()))
+            file: BinaryIO = stack.enter_context(target.open("wb"))
+            if module := COMPRESSIONS.get(path.suffix.lower()):
+                file = stack.enter_context(importlib.import_module(module).open(file, "wb"))
+            yield file
+    except OSError as error:
+        raise FileError(
+            path, f"cannot be written ({error.strerror}); choose another place"
+        ) from error
 
 
 @contextmanager

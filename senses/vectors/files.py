@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
-from importlib import import_module
 from itertools import chain, islice, takewhile
 from pathlib import Path
 from statistics import mode
@@ -12,8 +10,7 @@ from statistics import mode
 import numpy as np
 from numpy.typing import NDArray
 
-from duoyi.senses.durable import staged
-from duoyi.senses.textfile import COMPRESSIONS, FileError, open_binary
+from duoyi.senses.textfile import FileError, create_binary, open_binary
 
 MAX_LINE_BYTES = 1 << 20
 SAMPLE_LINES = 50
@@ -65,23 +62,14 @@ def write_vectors(
     path: str | Path, words: Sequence[str], vectors: NDArray[np.float32], binary: bool = False
 ) -> None:
     """Write word2vec format, compressed if the extension says so, whole or not at all."""
-    path = Path(path)
     # Nine digits give every float32 back exactly.
     numbers = b" ".join([b"%.9g"] * vectors.shape[1])
-    try:
-        with staged(path) as draft, ExitStack() as stack:
-            file = stack.enter_context(draft.open("wb"))
-            if module := COMPRESSIONS.get(path.suffix.lower()):
-                file = stack.enter_context(import_module(module).open(file, "wb"))
-            file.write(b"%d %d\n" % vectors.shape)
-            for word, row in zip(words, vectors, strict=True):
-                name = re.sub(r"\s", INNER_SPACE, word, flags=re.ASCII).encode()
-                vector = row.astype("<f4").tobytes() if binary else numbers % tuple(row.tolist())
-                file.write(b"%b %b\n" % (name, vector))
-    except OSError as error:
-        raise FileError(
-            path, f"cannot be written ({error.strerror}); choose another place"
-        ) from error
+    with create_binary(path) as file:
+        file.write(b"%d %d\n" % vectors.shape)
+        for word, row in zip(words, vectors, strict=True):
+            name = re.sub(r"\s", INNER_SPACE, word, flags=re.ASCII).encode()
+            vector = row.astype("<f4").tobytes() if binary else numbers % tuple(row.tolist())
+            file.write(b"%b %b\n" % (name, vector))
 
 
 def _records(path: str | Path, lines: Iterator[bytes]) -> tuple[int, Iterator[_Record]]:
