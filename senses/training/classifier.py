@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from duoyi.senses.context import contexts, features, sense_probabilities, softmax
+from duoyi.senses.context import contexts, features, sense_probabilities
 from duoyi.senses.model import Model
 from duoyi.senses.ragged import Floats, Ints
 
@@ -37,22 +37,19 @@ def _rehearsals(model: Model, lemma: int) -> tuple[Ints, Ints, Ints]:
 
 
 def fit(
-    model: Model, lemma: int, rows: Ints, bounds: Ints, at: Ints, labels: Ints, kept: int
+    model: Model, lemma: int, rows: Ints, bounds: Ints, at: Ints, labels: Ints, rehearse: bool
 ) -> Floats:
     """For each sense, weights to add to its classifier so that the tokens `at` get their labels.
 
-    The first `kept` senses were there before, and may have no examples. Made-up sentences, read
-    as the model read them, then keep the senses with examples from drawing every sentence.
+    Examples of only some senses would draw every sentence to those. With `rehearse`, the
+    classifier must also go on reading made-up sentences of every sense as the model does.
     """
     seen, offsets = _observe(model, lemma, rows, bounds, at)
-    certain = np.eye(offsets.shape[1])
-    targets = certain[labels]
-    if kept:
+    targets = np.eye(offsets.shape[1])[labels]
+    if rehearse:
         made_up, before = _observe(model, lemma, *_rehearsals(model, lemma))
-        wanted, old = certain.repeat(_REHEARSALS, axis=0), kept * _REHEARSALS
-        wanted[:old, :kept] = softmax(before[:old, :kept])
         seen, offsets = np.vstack([seen, made_up]), np.vstack([offsets, before])
-        targets = np.vstack([targets, wanted * _REHEARSAL_WEIGHT / _REHEARSALS])
+        targets = np.vstack([targets, np.exp(before) * _REHEARSAL_WEIGHT / _REHEARSALS])
     seen, shape = seen.astype(np.float64), (offsets.shape[1], seen.shape[1])
 
     def loss(flat: Floats) -> tuple[float, Floats]:

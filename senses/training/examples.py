@@ -4,19 +4,23 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from duoyi.senses.errors import InputError
 from duoyi.senses.normalise import normalise, normalise_all
 from duoyi.senses.ragged import Ints
-from duoyi.senses.segment import alone
+from duoyi.senses.segment import Segmenter, alone
 from duoyi.senses.tokenise import Tokens
 
 
 @dataclass(frozen=True)
 class Example:
-    """`word` has this `sense` at character `start` of `text`, or else where it first stands."""
+    """`word` has this `sense` at character `start` of the sentence `text`.
+
+    Without `start`, the word's first occurrence is meant; a whole word goes before a part of one.
+    """
 
     word: str
     text: str
@@ -50,9 +54,11 @@ class Example:
         """Where the word stands in the text, however either is spelled."""
         text, origin = normalise_all([self.text])
         places = range(len(text)) if origin is None else origin.tolist()
-        for match in re.finditer(f"(?=({alone(self.lemma)}))", text):
-            if self.start in (None, places[match.start(1)]):
-                return places[match.start(1)], places[match.end(1) - 1] + 1
+        found = [match.span(1) for match in re.finditer(f"(?=({alone(self.lemma)}))", text)]
+        pieces = set(pairwise(accumulate(map(len, Segmenter().cut(text)), initial=0)))
+        for start, end in sorted(found, key=lambda span: span not in pieces):
+            if self.start in (None, places[start]):
+                return places[start], places[end - 1] + 1
         if self.start is None:
             raise InputError(f"{self.word} is not in the text {self.text[:30]}; correct either")
         raise InputError(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -48,9 +49,9 @@ def choose_senses(
 def ordinary_use(draft: Draft, ids: dict[str, int], word: str, new: Sense) -> Sense:
     """All that a word means besides one new sense. Its cues are near the word, but not that."""
     direction = draft.topic[ids[word]] - _APART * new.prototype[:-1]
-    nearest = np.argsort(-(draft.topic @ direction), kind="stable")[:100]
-    cues = [draft.words[row] for row in nearest if word not in draft.words[row]]
-    sense = seeded(draft, ids, word, Entry(OTHER, tuple(cues[:_CUES])))
+    nearest = (draft.words[row] for row in np.argsort(-(draft.topic @ direction), kind="stable"))
+    cues = islice((cue for cue in nearest if len(cue) > 1 and word not in cue), _CUES)
+    sense = seeded(draft, ids, word, Entry(OTHER, tuple(cues)))
     return replace(sense, vector=draft.meaning[ids[word]].copy(), share=1.0)
 
 

@@ -88,7 +88,7 @@ def teach(
     with threadpool_limits(1):
         for done, lesson in enumerate(lessons, 1):
             lemma, own = untaught.lemma_of(lesson.word), at[lesson.sentences]
-            weights = fit(untaught, lemma, rows, tokens.bounds, own, lesson.labels, lesson.kept)
+            weights = fit(untaught, lemma, rows, tokens.bounds, own, lesson.labels, lesson.kept > 0)
             for sense, more in zip(draft.senses[lesson.word], weights, strict=True):
                 sense.classifier = more if sense.classifier is None else sense.classifier + more
             progress("teaching", done, len(lessons))
