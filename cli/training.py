@@ -27,17 +27,22 @@ def _save(model: "Model", out: Path) -> None:
 @options.model_option("Add the corpus's words to this model, keeping what it knows.", "--base")
 @click.option("--teacher", metavar="NAME", help="A hub sentence encoder to distil (an extra).")
 @click.option("--lessons", type=_POSITIVE, help="How many sentences the teacher encodes.")
-@click.option("--recipe", type=click.Choice(["default", "paper"]), default="default")
+@click.option(
+    "--recipe",
+    type=click.Choice(["default", "paper"]),
+    default="default",
+    help="paper finds senses by K-means alone, with no cues.",
+)
 @click.option("--method", type=click.Choice(["skipgram", "cbow", "glove", "ppmi"]))
 @click.option("--vectors", type=options.FILE, help="Start from pretrained word vectors.")
 @click.option("--lexicon", type=options.FILE, help="Senses that extend or override the built-in.")
-@click.option("--built-in-lexicon/--no-built-in-lexicon", default=True)
+@click.option("--built-in-lexicon/--no-built-in-lexicon", default=True, help="Used by default.")
 @click.option("--user-words", type=options.FILE, help="Words to keep whole, one a line.")
 @click.option("--replacements", type=options.FILE, help="Lines of `abbreviation = words`.")
 @click.option("--words", type=options.FILE, help="More words for the teacher to give vectors.")
-@click.option("--dimensions", type=click.IntRange(2, 1024))
-@click.option("--window", type=click.IntRange(1, 100))
-@click.option("--epochs", type=_POSITIVE)
+@click.option("--dimensions", type=click.IntRange(2, 1024), help="Of the word vectors.")
+@click.option("--window", type=click.IntRange(1, 100), help="Words on either side, for vectors.")
+@click.option("--epochs", type=_POSITIVE, help="Passes over the corpus.")
 @click.option("--negative", type=click.IntRange(0), help="0 chooses hierarchical softmax.")
 @click.option("--min-count", type=_POSITIVE, help="How often a word must occur.")
 @click.option("--max-words", type=_POSITIVE, help="The size of the vocabulary, at most.")

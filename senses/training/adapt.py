@@ -1,4 +1,4 @@
-"""Fitting a model to a corpus without moving the words that it knows, so nothing is forgotten."""
+"""Fitting a model to a corpus without training its vectors again, so nothing is forgotten."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -7,6 +7,10 @@ from duoyi.senses.context import unit
 from duoyi.senses.ragged import Floats, Ints, bounds_of
 from duoyi.senses.training.draft import Draft
 from duoyi.senses.vectors.corpus import Corpus
+
+_WHITENING = 0.25
+_COMPANY = 2
+"""How much a new word's company counts, against the pieces that it is spelled with."""
 
 
 def place(draft: Draft, new: Ints, corpus: Corpus) -> None:
@@ -26,21 +30,33 @@ def place(draft: Draft, new: Ints, corpus: Corpus) -> None:
         sentences += len(lengths)
     seen = corpus.counts[new, None]
     company -= seen * everyone / sentences
-    pull, width = seen / (seen + 10), draft.meaning.shape[1]
+    pull, width = _COMPANY * seen / (seen + 10), draft.meaning.shape[1]
     known = np.linalg.norm(np.delete(draft.meaning, new, axis=0), axis=1)
     emphasis = np.median(known[known > 0])
     draft.meaning[new] = emphasis * unit(unit(draft.meaning[new]) + pull * unit(company[:, :width]))
-    draft.topic[new] = unit(draft.topic[new] + 2 * pull * unit(company[:, width:]))
+    draft.topic[new] = unit(draft.topic[new] + pull * unit(company[:, width:]))
 
 
-def reweigh(draft: Draft, holding: Floats, sentences: int) -> None:
-    """Mix in a corpus's word frequencies: a word that fills a collection says little within it."""
-    trust = sentences / (sentences + 5000)
-    mixed = np.maximum(draft.frequency, trust * holding / (sentences + 1))
-    fading = (np.log(mixed) / np.log(draft.frequency)).astype(np.float32)
-    draft.frequency = mixed
-    draft.meaning *= fading[:, None]
+def contrast(draft: Draft, holding: Floats, sentences: int) -> None:
+    """Shrink what a corpus's favourite words have in common, since that says nothing within it.
+
+    In questions about loans, every word is about money. Other words stay where they are, and so
+    do all the vectors that senses are read by.
+    """
+    excess = 1 - draft.frequency / np.maximum(holding / sentences, draft.frequency)
+    favour = (excess * holding / (holding + 5)).astype(np.float32)
+    rows = favour.nonzero()[0]
+    weighted = unit(draft.meaning[rows]) * (holding * favour)[rows, None] ** 0.25
+    # As if one more word lay along each axis, so that a few words prove nothing.
+    variances, axes = np.linalg.eigh(weighted.T @ weighted + np.eye(weighted.shape[1]))
+    shrink = (axes * np.minimum(np.median(variances) / variances, 1) ** _WHITENING) @ axes.T
+
+    def moved(vectors: Floats, share: Floats) -> Floats:
+        lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
+        return unit(vectors + share * (vectors @ shrink - vectors)) * lengths
+
+    draft.meaning[rows] = moved(draft.meaning[rows], favour[rows, None])
     ids = draft.ids
     for word, senses in draft.senses.items():
         for sense in senses:
-            sense.vector = sense.vector * fading[ids[word]]
+            sense.vector = moved(sense.vector, favour[ids[word]])

@@ -11,8 +11,11 @@ from duoyi.senses.vectors.corpus import VectorSettings
 from duoyi.senses.vectors.files import Pretrained
 
 _PAPER = VectorSettings(dimensions=150, window=5, epochs=5, sample=1e-3, plain=True)
+_UNUSED: dict[str | None, list[str]] = {"glove": ["negative"], "ppmi": ["negative", "epochs"]}
 _SMALL = 3_000_000
 """Tokens, or about 15 MB of text."""
+_UNTHINNED = 50
+"""Occurrences of a word."""
 
 
 @dataclass(frozen=True)
@@ -54,13 +57,21 @@ class Recipe:
             )
         if self.paper and self.teacher:
             raise InputError("the paper's recipe has no teacher; leave out one of the two")
+        for name in _UNUSED.get(self.method, ()):
+            if getattr(self, name) is not None:
+                raise InputError(f"--method {self.method} has no use for --{name}; leave it out")
 
     def for_corpus(self, tokens: int) -> tuple[int, VectorSettings]:
         """How often a word must occur, and how to fit vectors."""
         least, settings = 5, _PAPER
         if not self.paper:
             least = 8 if tokens > _SMALL else 3 if tokens > 50_000 else 1
-            settings = VectorSettings(epochs=4 if tokens > _SMALL else 10)
+            # At the usual share, thinning would leave next to nothing of a small corpus.
+            sample = max(VectorSettings.sample, _UNTHINNED / max(tokens, 10 * _UNTHINNED))
+            settings = VectorSettings(epochs=4 if tokens > _SMALL else 10, sample=sample)
+            # docs/vectors.md has the figures. These three options ask for word2vec.
+            if tokens <= _SMALL and (self.epochs, self.negative, self.vectors) == (None,) * 3:
+                settings = replace(settings, method="ppmi")
         names = ("method", "dimensions", "window", "epochs", "negative", "seed", "workers")
         chosen = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
         return self.min_count or least, replace(settings, **chosen)

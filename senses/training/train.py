@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,20 +20,21 @@ from duoyi.senses.ragged import Floats
 from duoyi.senses.segment import Segmenter
 from duoyi.senses.tokenise import Tokeniser
 from duoyi.senses.training import spaces
-from duoyi.senses.training.adapt import place, reweigh
+from duoyi.senses.training.adapt import contrast, place
 from duoyi.senses.training.draft import Draft
 from duoyi.senses.training.prototypes import learn_senses, learn_usages
 from duoyi.senses.training.recipe import Recipe
 from duoyi.senses.training.second_pass import retrain_all, retrain_senses
 from duoyi.senses.training.spool import Spool, lines_of
 from duoyi.senses.training.vocabulary import choose_words, count_words, find_jargon
+from duoyi.senses.transformer import Encoder
 from duoyi.senses.vectors.corpus import Corpus, Progress, VectorSettings, silent
 from duoyi.senses.vectors.methods import fit_vectors
 
 _TOPIC_DIMENSIONS = 96
 _EXPORTED_SENSE = re.compile(r"#\d+$")
 _LEAST_COVERAGE = 0.1
-_PAPER_CONTEXT = ContextSettings(window=5, decay=0, rarity=0, affinity=0, sharpness=1000)
+_PAPER_CONTEXT = ContextSettings(window=5, decay=0, rarity=0, affinity=0, beyond=1, sharpness=1000)
 
 
 def train(
@@ -44,9 +45,6 @@ def train(
     """A model from text files (plain or compressed), or from iterators of texts."""
     recipe = recipe or Recipe()
     if recipe.teacher:
-        from duoyi.senses.training.distil import distil
-        from duoyi.senses.transformer import Encoder
-
         teacher = Encoder(recipe.teacher, extra="teacher", fast=True)
     files = [lines_of(Path(each)) if isinstance(each, Path | str) else each for each in corpus]
     lexicon = _lexicon(recipe)
@@ -67,6 +65,8 @@ def train(
                 anew = recipe.paper and recipe.vectors is None
                 (retrain_all if anew else retrain_senses)(draft, encoded, settings, progress)
             if recipe.teacher:
+                from duoyi.senses.training.distil import distil
+
                 distil(draft, teacher, spool.sample(recipe.lessons), recipe.seed, progress)
             sample = analyse(draft.model(), spool.sample(50_000))
             draft.cells = spaces.cells(sample.vectors, recipe.seed)
@@ -88,22 +88,31 @@ def _user_words(recipe: Recipe, earlier: Sequence[str] = ()) -> list[str]:
     """A user's lexicon may hold words that jieba would cut up."""
     segmenter = Segmenter()
     cut_up = [word for word in recipe.lexicon if len(segmenter.cut(word)) > 1]
-    return sorted({*earlier, *map(normalise, recipe.user_words), *cut_up})
+    return sorted({*earlier, *_normalised(recipe.user_words), *cut_up})
+
+
+def _normalised(words: Iterable[str]) -> list[str]:
+    return [spelled for word in words if (spelled := normalise(word).strip())]
+
+
+def _replacements(recipe: Recipe) -> dict[str, str]:
+    table = recipe.replacements.items()
+    return {short: normalise(words) for key, words in table for short in _normalised([key])}
 
 
 def _first_pass(
     spool: Spool, lexicon: Lexicon, recipe: Recipe, progress: Progress
 ) -> tuple[Draft, Corpus, VectorSettings]:
-    user_words = _user_words(recipe)
-    counts = count_words(spool.batches("counting", progress), {*user_words, *recipe.replacements})
+    user_words, replacements = _user_words(recipe), _replacements(recipe)
+    counts = count_words(spool.batches("counting", progress), user_words, replacements)
     least, settings = recipe.for_corpus(counts.total())
     given = _given_vectors(recipe, counts)
     wanted = [*user_words, *(word for word in lexicon if counts[word] >= min(least, 3)), *given]
-    wanted += filter(str.strip, map(normalise, recipe.extra_words))
+    wanted += _normalised(recipe.extra_words)
     words = choose_words(counts, least, recipe.max_words, wanted)
     if len(words) < 2:
         raise InputError(f"the corpus has too few words that occur {least} times; give more text")
-    tokeniser = Tokeniser(words, user_words, recipe.replacements)
+    tokeniser = Tokeniser(words, user_words, replacements)
     corpus, holding, sentences = spool.encode(words, tokeniser, progress)
     frequency = (holding + 1) / (sentences + 2)
 
@@ -128,7 +137,7 @@ def _first_pass(
         topic,
         context,
         user_words,
-        recipe.replacements,
+        replacements,
     )
     draft.about = {
         "recipe": "paper" if recipe.paper else "default",
@@ -165,17 +174,18 @@ def _from_base(
     grammatical = {base.words[row] for row in (base.frequency[:-2] > 0.01).nonzero()[0]}
     jargon = find_jargon(spool.batches("finding jargon", progress), user_words, grammatical)
     draft.user_words = sorted({*user_words, *jargon})
-    draft.replacements |= recipe.replacements
-    counts = count_words(
-        spool.batches("counting", progress), {*draft.user_words, *draft.replacements}
-    )
+    draft.replacements |= _replacements(recipe)
+    counts = count_words(spool.batches("counting", progress), draft.user_words, draft.replacements)
     least, _ = recipe.for_corpus(counts.total())
-    wanted = [*draft.user_words, *lexicon, *filter(str.strip, map(normalise, recipe.extra_words))]
+    wanted = [*draft.user_words, *lexicon, *_normalised(recipe.extra_words)]
     chosen = choose_words(counts, max(least, recipe.min_count or 5), recipe.max_words, wanted)
     draft.add([word for word in chosen if word not in known], base)
     tokeniser = Tokeniser(draft.words, draft.user_words, draft.replacements)
     corpus, holding, sentences = spool.encode(draft.words, tokeniser, progress)
-    place(draft, np.arange(len(known), len(draft.words)), corpus)
-    reweigh(draft, holding, sentences)
+    new = np.arange(len(known), len(draft.words))
+    # Known words keep their weights: an index already knows what is common in it.
+    draft.frequency[new] = (holding[new] + 1) / (1 / draft.rarest + sentences)
+    place(draft, new, corpus)
+    contrast(draft, holding, sentences)
     draft.about |= {"base": base.fingerprint, "jargon": jargon}
     return draft, corpus

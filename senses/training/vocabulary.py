@@ -1,7 +1,7 @@
 """Which words get a vector."""
 
 from collections import Counter
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Container, Iterable, Mapping
 from itertools import pairwise
 
 from duoyi.senses.normalise import normalise_all
@@ -10,13 +10,18 @@ from duoyi.senses.segment import Segmenter, is_han, words_in
 _MOST_COUNTED = 3_000_000
 
 
-def count_words(batches: Iterable[list[str]], user_words: Collection[str]) -> Counter[str]:
-    segmenter = Segmenter(user_words)
+def count_words(
+    batches: Iterable[list[str]], user_words: Collection[str], replacements: Mapping[str, str]
+) -> Counter[str]:
+    segmenter = Segmenter({*user_words, *replacements})
     pieces: Counter[str] = Counter()
     for batch in batches:
         pieces.update(segmenter.cut(normalise_all(batch)[0]))
         if len(pieces) > _MOST_COUNTED:
             pieces = Counter(dict(pieces.most_common(_MOST_COUNTED // 2)))
+    for short, count in [(short, pieces.pop(short, 0)) for short in replacements]:
+        for piece in segmenter.cut(replacements[short]):
+            pieces[piece] += count
     counts: Counter[str] = Counter()
     for piece, count in pieces.items():
         for word in [piece] if piece in user_words else (w for w, _, _ in words_in(piece)):
