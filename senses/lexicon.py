@@ -41,23 +41,30 @@ def read_lexicon(path: Path) -> Lexicon:
         if len(fields) == 3 and all(fields):
             word, gloss = normalise(fields[0]), fields[1]
             cues = tuple(filter(None, re.split(r"[\s,、;]+", normalise(fields[2]))))
-            if any(entry.gloss == gloss for entry in lexicon.get(word, [])):
-                raise InputError(f"{place}: {word} already has the sense {gloss}; merge the lines")
-            lexicon.setdefault(word, []).append(Entry(gloss, cues))
+            entries = [Entry(gloss, cues)]
         elif len(fields) < 3 and (counted := _COUNT.fullmatch(normalise(line))):
-            word = counted[1]
-            lexicon[word] = [Entry()] * min(int(counted[2]), MAX_SENSES + 1)
+            word, gloss = counted[1], ""
+            entries = [Entry()] * int(min(float(counted[2]), MAX_SENSES + 1))
         else:
             raise InputError(f"{place}: write `word | gloss | cue cue ...` or `word count`")
+        earlier = lexicon.get(word, [])
+        if earlier and bool(earlier[0].gloss) != bool(gloss):
+            raise InputError(f"{place}: {word} has both a count and senses; keep one of the two")
+        if gloss and any(entry.gloss == gloss for entry in earlier):
+            raise InputError(f"{place}: {word} already has the sense {gloss}; merge the lines")
+        lexicon[word] = earlier + entries if gloss else entries
         if len(lexicon[word]) > MAX_SENSES:
             raise InputError(f"{place}: {word} has more than {MAX_SENSES} senses; merge some")
     return lexicon
 
 
 def read_user_words(path: Path) -> list[str]:
-    """A word a line. As in jieba's files, a frequency and a tag may follow a Chinese word."""
+    """A word a line. As in jieba's files, a frequency and a tag may follow a Chinese word.
+
+    So `小米 14` needs quotes.
+    """
     tail = re.compile(r"(?<=[^\x00-\x7f])\s+\d+(\s+[a-z]+)?$|(?<=[^\x00-\x7f])\s+[a-z]{1,2}$")
-    return [normalise(tail.sub("", line)).strip() for _, line in _lines(path)]
+    return [normalise(tail.sub("", line)).strip(' "“”') for _, line in _lines(path)]
 
 
 def read_replacements(path: Path) -> dict[str, str]:
