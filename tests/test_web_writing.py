@@ -59,6 +59,8 @@ def test_a_server_may_start_before_its_index(location, little_model):
         assert holding(client, "火箭") == ["a"]
         index.add([{"id": "b", "text": "火箭赢了。"}])
         assert sorted(holding(client, "火箭")) == ["a", "b"]
+        index.reindex()
+        assert sorted(holding(client, "火箭")) == ["a", "b"]
 
 
 def test_documents_are_added_replaced_and_deleted(client):

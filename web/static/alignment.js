@@ -4,6 +4,8 @@ import { CHINESE, h, svg } from "./dom.js";
 import { glossed } from "./senses.js";
 import { partName, t } from "./strings.js";
 
+// A smaller amount would read as 0.00.
+const SLIGHT = 0.005;
 const signed = (amount) => `${amount < 0 ? "−" : "+"}${Math.abs(amount).toFixed(2)}`;
 const sum = (matches) => matches.reduce((total, match) => total + match.added, 0);
 
@@ -16,7 +18,10 @@ export function linksOf({ query, sentence }) {
     ...sentence
       .map((match, at) => [match.partner, at, match])
       .filter(([, , match]) => match.kind !== "paired" || match.similarity >= 0.5),
-  ].filter(([from, , { partner, kind }]) => partner !== null && (kind !== "paired" || query[from].added >= least));
+  ].filter(
+    ([from, , { partner, kind }]) =>
+      partner !== null && (kind !== "paired" || query[from].added >= least),
+  );
   return [...new Map(links.map((link) => [`${link[0]} ${link[1]}`, link])).values()];
 }
 
@@ -40,8 +45,12 @@ function column(name, { rows }) {
     return h(
       "li",
       { title: words },
-      h("span", { class: "term", ...CHINESE }, linked ? glossed(h("span", { "data-kind": kind }, words), token.sense) : words),
-      h("small", {}, signed(sum(matches))),
+      h(
+        "span",
+        { class: "term", ...CHINESE },
+        linked ? glossed(h("span", { "data-kind": kind }, words), token.sense) : words,
+      ),
+      h("small", {}, sum(matches) >= SLIGHT && signed(sum(matches))),
     );
   };
   return h("ol", { class: `side of-${name}`, "aria-label": t(name) }, rows.map(row));
@@ -54,7 +63,9 @@ export function alignment({ explanation, score }) {
   );
   const curve = ([from, to, { kind, similarity }]) => {
     const [a, b] = [left.height(from), right.height(to)];
-    const words = [explanation.query[from], explanation.sentence[to]].map(({ token }) => token.word);
+    const words = [explanation.query[from], explanation.sentence[to]].map(
+      ({ token }) => token.word,
+    );
     return svg(
       "path",
       { d: `M0 ${a}C50 ${a} 50 ${b} 100 ${b}`, "data-kind": kind, "--strength": similarity },
@@ -64,13 +75,17 @@ export function alignment({ explanation, score }) {
   const parts = [
     [t("words"), sum([...explanation.query, ...explanation.sentence])],
     ...Object.entries(explanation.parts).map(([name, amount]) => [partName(name), amount]),
-  ].filter(([, amount]) => Math.abs(amount) >= 0.005);
+  ].filter(([, amount]) => Math.abs(amount) >= SLIGHT);
   return [
     h(
       "div",
       { class: "alignment" },
       column("query", left),
-      h("div", { class: "curves" }, svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, links.map(curve))),
+      h(
+        "div",
+        { class: "curves" },
+        svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, links.map(curve)),
+      ),
       column("sentence", right),
     ),
     h(

@@ -9,7 +9,10 @@ import { percent, t } from "./strings.js";
 function repinned(query, readings, pin) {
   const characters = [...query];
   for (const { start, end } of [...readings].reverse()) {
-    const word = characters.slice(start, end).join("").replace(/[#＃].*/u, "");
+    const word = characters
+      .slice(start, end)
+      .join("")
+      .replace(/[#＃].*/u, "");
     // A digit that follows would join the sense's number.
     const gap = pin && /\p{Nd}/u.test(characters[end] ?? "") ? " " : "";
     characters.splice(start, end - start, word + pin + gap);
@@ -36,7 +39,11 @@ function choice(query, reading, at, sense, count) {
 
 function manner({ query, readings }, reading) {
   if (!reading.pinned) {
-    return h("span", { class: "manner" }, reading.sense ? t("sure", percent(reading.probability)) : t("anySense"));
+    return h(
+      "span",
+      { class: "manner" },
+      reading.sense ? t("sure", percent(reading.probability)) : t("anySense"),
+    );
   }
   // One pin holds for every use of its word.
   const alike = readings.filter((each) => each.word === reading.word);
@@ -51,10 +58,17 @@ export function chips(results, countOf) {
       { class: "chip", role: "group", "aria-label": reading.word },
       h(
         "a",
-        { class: "lemma", href: wordHref(reading.word), title: t("aboutWord", reading.word), ...CHINESE },
+        {
+          class: "lemma",
+          href: wordHref(reading.word),
+          title: t("aboutWord", reading.word),
+          ...CHINESE,
+        },
         reading.word,
       ),
-      reading.senses.map((sense) => choice(results.query, reading, at, sense, countOf(reading.word, sense))),
+      reading.senses.map((sense) =>
+        choice(results.query, reading, at, sense, countOf(reading.word, sense)),
+      ),
       manner(results, reading),
     );
   return h("div", { class: "chips" }, results.readings.map(chip));

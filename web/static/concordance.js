@@ -41,13 +41,22 @@ export async function concordance(word, senses, state, signal) {
   const chosen = senses.find((sense) => sense.number === state.sense || senses.length === 1);
   const asked = { word: pinned(word, chosen), limit: PAGE, offset: offsetOf(state.page, PAGE) };
   const { occurrences, more } = await get("concordance", { ...asked, ...scope(state) }, signal);
-  const tabs = senses.length > 1 && h("div", { class: "chip" }, [undefined, ...senses].map((sense) => tab(sense, chosen)));
+  const tabs =
+    senses.length > 1 &&
+    h(
+      "div",
+      { class: "chip" },
+      [undefined, ...senses].map((sense) => tab(sense, chosen)),
+    );
   return h(
     "section",
     { class: "part", "data-paged": "" },
     h("div", { class: "heading" }, h("h2", {}, t("concordance")), tabs),
     occurrences.length
-      ? [h("ol", { class: "concordance" }, occurrences.map(line)), pager(state.page, PAGE, occurrences.length, more)]
+      ? [
+          h("ol", { class: "concordance" }, occurrences.map(line)),
+          pager(state.page, PAGE, occurrences.length, more),
+        ]
       : nothingFound(state),
   );
 }

@@ -31,11 +31,17 @@ export function showFilters(state) {
   per_document.checked = state.per_document;
   fold.checked = state.fold;
   const listed = (name, shown) =>
-    state[name].map((value) => label(shown(value), { [name]: state[name].filter((each) => each !== value) }));
+    state[name].map((value) =>
+      label(shown(value), { [name]: state[name].filter((each) => each !== value) }),
+    );
   const ofSearch = [
     state.min_score && label(`${t("score")} ≥ ${state.min_score}`, { min_score: 0 }),
     state.per_document && label(t("perDocument"), { per_document: false }),
     state.fold && label(t("fold"), { fold: false }),
   ].filter((each) => each && state.view !== "word");
-  byId("chosen").replaceChildren(...listed("where", String), ...listed("sources", fileName), ...ofSearch);
+  byId("chosen").replaceChildren(
+    ...listed("where", String),
+    ...listed("sources", fileName),
+    ...ofSearch,
+  );
 }

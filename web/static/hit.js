@@ -32,7 +32,15 @@ const reasons = (hit) =>
       "section",
       {},
       h("h3", {}, t("inContext")),
-      h("p", { class: "context", ...CHINESE }, hit.before.join(" "), " ", h("b", {}, hit.text), " ", hit.after.join(" ")),
+      h(
+        "p",
+        { class: "context", ...CHINESE },
+        hit.before.join(" "),
+        " ",
+        h("b", {}, hit.text),
+        " ",
+        hit.after.join(" "),
+      ),
       h("a", { class: "onward", href: searchHref(hit.text) }, t("moreLikeThis")),
     ),
   );
@@ -44,13 +52,28 @@ export function hitItem(hit) {
     if (open) item.append(reasons(hit));
     else item.lastChild.remove();
   }
-  const opener = h("button", { class: "opener", "aria-expanded": "false", onclick: toggle }, t("details"));
+  const opener = h(
+    "button",
+    { class: "opener", "aria-expanded": "false", onclick: toggle },
+    t("details"),
+  );
   const item = h(
     "li",
     { class: "hit" },
     h("span", { class: "score", title: t("score"), "--share": hit.score }, hit.score.toFixed(2)),
-    h("p", { class: "text", onclick: () => getSelection().isCollapsed && toggle(), ...CHINESE }, marked(hit)),
-    h("div", { class: "about" }, place(hit), fields(hit), hit.repeats > 1 && h("span", {}, t("repeats", hit.repeats)), opener),
+    h(
+      "p",
+      { class: "text", onclick: () => getSelection().isCollapsed && toggle(), ...CHINESE },
+      marked(hit),
+    ),
+    h(
+      "div",
+      { class: "about" },
+      place(hit),
+      fields(hit),
+      hit.repeats > 1 && h("span", {}, t("repeats", hit.repeats)),
+      opener,
+    ),
   );
   return item;
 }

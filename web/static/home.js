@@ -10,7 +10,11 @@ const WORDS = ["苹果", "窗口", "粉丝", "病毒", "包袱"];
 
 const suggestions = (name, texts, link) => [
   h("dt", {}, t(name)),
-  h("dd", CHINESE, texts.map((text) => h("a", { class: "button", href: link(text) }, text))),
+  h(
+    "dd",
+    CHINESE,
+    texts.map((text) => h("a", { class: "button", href: link(text) }, text)),
+  ),
 ];
 
 export async function homeView(_, signal) {
@@ -22,7 +26,12 @@ export async function homeView(_, signal) {
       { class: "home" },
       h("h1", {}, t("headline")),
       h("p", {}, t("pitch")),
-      h("dl", {}, suggestions("trySearch", QUERIES, searchHref), suggestions("tryWord", WORDS, wordHref)),
+      h(
+        "dl",
+        {},
+        suggestions("trySearch", QUERIES, searchHref),
+        suggestions("tryWord", WORDS, wordHref),
+      ),
       h("p", { class: "note" }, t("holds", sentences, documents)),
     ),
   };

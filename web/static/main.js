@@ -19,7 +19,8 @@ function showFrame(state) {
   document.documentElement.lang = isChinese() ? "zh-Hans" : "en";
   document.title = state.q ? `${state.q} · duoyi` : "duoyi";
   document.body.dataset.view = view;
-  for (const element of document.querySelectorAll("[data-text]")) element.textContent = t(element.dataset.text);
+  for (const element of document.querySelectorAll("[data-text]"))
+    element.textContent = t(element.dataset.text);
   for (const name of ["search", "word"]) {
     byId(`view-${name}`).href = href({ view: name, sense: 0 });
     byId(`view-${name}`).ariaCurrent = name === view ? "page" : null;
@@ -43,7 +44,8 @@ function replaceContent(content) {
 
 function scrollFor(state) {
   if (state.q !== drawn.q || state.view !== drawn.view) scrollTo(0, 0);
-  else if (state.page !== drawn.page) (main.querySelector("[data-paged]") ?? document.body).scrollIntoView();
+  else if (state.page !== drawn.page)
+    (main.querySelector("[data-paged]") ?? document.body).scrollIntoView();
   drawn = state;
 }
 

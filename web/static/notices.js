@@ -10,8 +10,12 @@ const help = (name) => h("p", {}, t(name));
 const again = () => go(location.href);
 
 export function nothingFound({ page, where, sources, min_score }) {
-  if (page > 1) return notice("noHits", h("a", { class: "button", href: href({}) }, t("firstPage")));
-  return notice("noHits", help(where.length || sources.length || min_score ? "filteredHelp" : "noHitsHelp"));
+  if (page > 1)
+    return notice("noHits", h("a", { class: "button", href: href({}) }, t("firstPage")));
+  return notice(
+    "noHits",
+    help(where.length || sources.length || min_score ? "filteredHelp" : "noHitsHelp"),
+  );
 }
 
 function tokenForm() {
@@ -41,9 +45,11 @@ export async function failureView({ status, message }) {
   const view = (title, ...rest) => ({ summary: t(title), content: notice(title, ...rest) });
   const retry = h("button", { id: "retry", onclick: again }, t("retry"));
   const cause = h("p", { lang: "en" }, message);
-  if (status === 401) return view("needsToken", help(savedToken() ? "wrongToken" : "tokenHelp"), tokenForm());
+  if (status === 401)
+    return view("needsToken", help(savedToken() ? "wrongToken" : "tokenHelp"), tokenForm());
   if (status === 400) return view("refused", cause);
   if (status === 0) return view("unreachable", help("unreachableHelp"), retry);
-  if (await lacksIndex(status)) return view("noIndex", help("noIndexHelp"), h("code", {}, "duoyi index PATH"), retry);
+  if (await lacksIndex(status))
+    return view("noIndex", help("noIndexHelp"), h("code", {}, "duoyi index PATH"), retry);
   return view("failed", cause, retry);
 }

@@ -15,7 +15,8 @@ function narrowing(name, value, label, shown) {
 
 export function place({ document, source, line, page, row }) {
   const named = !source || !document.startsWith(source);
-  const spot = (page && t("onPage", page)) || (line && t("onLine", line)) || (row && t("onRow", row));
+  const spot =
+    (page && t("onPage", page)) || (line && t("onLine", line)) || (row && t("onRow", row));
   return h(
     "span",
     { class: "place" },

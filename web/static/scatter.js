@@ -17,7 +17,11 @@ const STEPS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
 const FEW = 60;
 
 const symbol = (sense, properties) =>
-  svg("svg", { ...properties, "data-hue": hue(sense) }, svg("path", { d: SHAPES[hue(sense)] ?? SHAPES[0] }));
+  svg(
+    "svg",
+    { ...properties, "data-hue": hue(sense) },
+    svg("path", { d: SHAPES[hue(sense)] ?? SHAPES[0] }),
+  );
 
 const quoted = (occurrence) => [
   h(
@@ -35,7 +39,11 @@ export function scatter(unordered, senses) {
   const marks = points.map(({ x, y, occurrence }) =>
     symbol(occurrence.sense, { class: "point", x: `${50 + 46 * x}%`, y: `${50 - 42 * y}%` }),
   );
-  const caption = h("figcaption", { "aria-live": "polite" }, h("p", { class: "note" }, t("scatterHint")));
+  const caption = h(
+    "figcaption",
+    { "aria-live": "polite" },
+    h("p", { class: "note" }, t("scatterHint")),
+  );
   let chosen = -1;
 
   function choose(at) {
@@ -76,6 +84,17 @@ export function scatter(unordered, senses) {
     marks,
   );
   const key = (sense) =>
-    h("span", CHINESE, svg("svg", { viewBox: "-7 -7 14 14" }, symbol(sense, { class: "swatch" })), gloss(sense));
-  return h("figure", { class: "scatter" }, h("div", { class: "keys" }, senses.map(key)), plot, caption);
+    h(
+      "span",
+      CHINESE,
+      svg("svg", { viewBox: "-7 -7 14 14" }, symbol(sense, { class: "swatch" })),
+      gloss(sense),
+    );
+  return h(
+    "figure",
+    { class: "scatter" },
+    h("div", { class: "keys" }, senses.map(key)),
+    plot,
+    caption,
+  );
 }

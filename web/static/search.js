@@ -18,7 +18,9 @@ const MAX_COUNTS = 100;
 async function counter(readings, state, signal) {
   const names = readings.flatMap(({ word, senses }) => senses.map((sense) => pinned(word, sense)));
   const word = [...new Set(names)].slice(0, MAX_COUNTS);
-  const { counts } = word.length ? await get("count", { word, ...scope(state) }, signal) : { counts: [] };
+  const { counts } = word.length
+    ? await get("count", { word, ...scope(state) }, signal)
+    : { counts: [] };
   return (lemma, sense) => counts[word.indexOf(pinned(lemma, sense))];
 }
 
@@ -31,7 +33,11 @@ function grouped({ hits, readings }, countOf) {
   return [...senses, null].map((sense) => {
     const own = hits.filter((hit) => hit.sense?.number === sense?.number);
     const heading = sense
-      ? [h("span", CHINESE, word), senseTag(sense), h("small", {}, t("sentenceCount", countOf(word, sense)))]
+      ? [
+          h("span", CHINESE, word),
+          senseTag(sense),
+          h("small", {}, t("sentenceCount", countOf(word, sense))),
+        ]
       : h("small", {}, t("without", word));
     return own.length > 0 && h("section", { class: "group" }, h("h2", {}, heading), list(own));
   });
@@ -48,7 +54,11 @@ export async function searchView(state, signal) {
   const { q, min_score, per_document, fold, page } = state;
   const asked = { q, min_score, per_document, fold, ...scope(state) };
   const offset = offsetOf(page, PAGE);
-  const results = await get("search", { ...asked, k: PAGE, offset, context: 2, explain: true }, signal);
+  const results = await get(
+    "search",
+    { ...asked, k: PAGE, offset, context: 2, explain: true },
+    signal,
+  );
   const shown = results.hits.length;
   // Asking for one hit more would not do: a page is sorted by score after it is cut.
   const mayGoOn = shown === PAGE && offset + PAGE <= MAX_OFFSET;

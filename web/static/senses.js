@@ -13,7 +13,9 @@ export const pinned = (word, sense) => (sense ? `${word}#${sense.number}` : word
 
 // A word with its gloss above it. The style sheet draws the gloss, so that copying leaves it out.
 export const glossed = (word, sense) =>
-  sense ? h("ruby", {}, word, h("rt", { "data-hue": hue(sense), "data-gloss": gloss(sense) })) : word;
+  sense
+    ? h("ruby", {}, word, h("rt", { "data-hue": hue(sense), "data-gloss": gloss(sense) }))
+    : word;
 
 export const senseTag = (sense) =>
   h("span", { class: "sense", "data-hue": hue(sense), ...CHINESE }, gloss(sense));

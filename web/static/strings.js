@@ -74,9 +74,13 @@ const STRINGS = {
   scatter: ["语境分布", "Contexts"],
   scatterNote: [
     (n) => `每个点是一次出现，语境相近的点靠得近。每个义项最多画前 ${n} 次。`,
-    (n) => `A point is one occurrence, near those with a like context. Each sense shows its first ${n}.`,
+    (n) =>
+      `A point is one occurrence, near those with a like context. Each sense shows its first ${n}.`,
   ],
-  scatterHint: ["指向一个点，或用方向键，查看它的句子。", "Point at one, or use the arrow keys, to read its sentence."],
+  scatterHint: [
+    "指向一个点，或用方向键，查看它的句子。",
+    "Point at one, or use the arrow keys, to read its sentence.",
+  ],
   concordance: ["全部用例", "Concordance"],
   allSenses: ["全部", "All"],
 
@@ -85,14 +89,23 @@ const STRINGS = {
   filteredHelp: ["试试减少筛选条件。", "Try fewer filters."],
   firstPage: ["回到第一页", "Back to the first page"],
   noIndex: ["还没有索引", "There is no index yet"],
-  noIndexHelp: ["在服务器上运行下面的命令即可，无需重启。", "Run this on the server. It needs no restart."],
+  noIndexHelp: [
+    "在服务器上运行下面的命令即可，无需重启。",
+    "Run this on the server. It needs no restart.",
+  ],
   refused: ["无法搜索这条查询", "That cannot be searched"],
   unreachable: ["连不上服务器", "The server does not answer"],
-  unreachableHelp: ["请检查 duoyi serve 是否还在运行。", "Check that duoyi serve is still running."],
+  unreachableHelp: [
+    "请检查 duoyi serve 是否还在运行。",
+    "Check that duoyi serve is still running.",
+  ],
   failed: ["暂时无法搜索", "Searching failed"],
   retry: ["重试", "Try again"],
   needsToken: ["需要访问令牌", "This server asks for a token"],
-  tokenHelp: ["请输入服务器的 DUOYI_TOKEN。它只保存在这个标签页里。", "Enter the server's DUOYI_TOKEN. It is kept in this tab only."],
+  tokenHelp: [
+    "请输入服务器的 DUOYI_TOKEN。它只保存在这个标签页里。",
+    "Enter the server's DUOYI_TOKEN. It is kept in this tab only.",
+  ],
   wrongToken: ["令牌不对，请重新输入。", "That token is wrong. Enter it again."],
   token: ["令牌", "Token"],
   enter: ["进入", "Continue"],

@@ -23,13 +23,25 @@ function card({ word, sense, share, sentences, neighbours, examples }, total) {
     h(
       "div",
       { class: "heading" },
-      h("h2", sense ? CHINESE : {}, sense ? [h("small", {}, sense.number), gloss(sense)] : t("oneSense")),
-      h("a", { class: "onward", href: searchHref(pinned(word, sense)) }, t("sentenceCount", sentences ?? 0)),
+      h(
+        "h2",
+        sense ? CHINESE : {},
+        sense ? [h("small", {}, sense.number), gloss(sense)] : t("oneSense"),
+      ),
+      h(
+        "a",
+        { class: "onward", href: searchHref(pinned(word, sense)) },
+        t("sentenceCount", sentences ?? 0),
+      ),
     ),
     sense && h("dl", {}, total > 0 && bar("here", sentences / total), bar("inTraining", share)),
     h("h3", {}, t("neighbours")),
     near.length
-      ? h("p", { class: "near", ...CHINESE }, near.map((each) => h("a", { href: wordHref(each) }, each)))
+      ? h(
+          "p",
+          { class: "near", ...CHINESE },
+          near.map((each) => h("a", { href: wordHref(each) }, each)),
+        )
       : h("p", { class: "note" }, t("unknownWord")),
     examples.map(({ text }) => h("blockquote", CHINESE, text)),
   );
@@ -47,13 +59,27 @@ export async function wordView(state, signal) {
   return {
     summary,
     content: [
-      h("h1", { class: "headword" }, h("span", CHINESE, word), senses.length > 1 && h("small", {}, summary)),
-      h("ol", { class: "cards" }, profiles.map((profile) => card(profile, senses.length > 1 ? total : 0))),
+      h(
+        "h1",
+        { class: "headword" },
+        h("span", CHINESE, word),
+        senses.length > 1 && h("small", {}, summary),
+      ),
+      h(
+        "ol",
+        { class: "cards" },
+        profiles.map((profile) => card(profile, senses.length > 1 ? total : 0)),
+      ),
       points.length > 0 &&
         h(
           "section",
           { class: "part" },
-          h("div", { class: "heading" }, h("h2", {}, t("scatter")), h("p", { class: "note" }, t("scatterNote", PER_SENSE))),
+          h(
+            "div",
+            { class: "heading" },
+            h("h2", {}, t("scatter")),
+            h("p", { class: "note" }, t("scatterNote", PER_SENSE)),
+          ),
           scatter(points, senses),
         ),
       await concordance(word, senses, state, signal),
