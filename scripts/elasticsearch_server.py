@@ -27,7 +27,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-VERSION = "8.19.21"
+VERSION = os.environ.get("DUOYI_TEST_ELASTICSEARCH_VERSION") or "8.19.21"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 HOST = "127.0.0.1"
 START_SECONDS = 300
 STOP_SECONDS = 60
@@ -68,8 +69,7 @@ def java_home() -> Path | None:
 
 
 def cached_archive(version: str) -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "duoyi" / "elasticsearch" / f"elasticsearch-{version}.zip"
+    return CACHE / "duoyi" / "elasticsearch" / f"elasticsearch-{version}.zip"
 
 
 def missing_tools(version: str = VERSION) -> list[str]:
@@ -122,6 +122,7 @@ class Server:
     """One node. `with Server() as server` starts it; leaving the block deletes it.
 
     `settings` go into elasticsearch.yml, such as `{"thread_pool.write.queue_size": 1}`.
+    A `brief` server starts sooner and runs slower, which suits tests and not benchmarks.
     """
 
     scheme = "http"
@@ -132,10 +133,11 @@ class Server:
         version: str = VERSION,
         port: int = 0,
         heap: str = "1g",
+        brief: bool = False,
         settings: Mapping[str, object] | None = None,
     ) -> None:
         self.version = version
-        self.heap = heap
+        self._java_options = f"-Xms{heap} -Xmx{heap}" + " -XX:TieredStopAtLevel=1" * brief
         self.port = free_port(port)
         self.url = f"{self.scheme}://{HOST}:{self.port}"
         self.settings: dict[str, object] = {
@@ -244,7 +246,7 @@ class Server:
         env = {
             "PATH": os.environ.get("PATH", os.defpath),
             "ES_JAVA_HOME": str(java_home()),
-            "ES_JAVA_OPTS": f"-Xms{self.heap} -Xmx{self.heap}",
+            "ES_JAVA_OPTS": self._java_options,
             "ES_TMPDIR": str(self.home / "tmp"),
         }
         options: dict[str, Any] = {"cwd": self.home, "env": env}
@@ -352,18 +354,9 @@ class Cluster:
     """Several nodes. `nodes[i]` is a `Server` named `node-i`; `port` is the first one's."""
 
     def __init__(
-        self,
-        nodes: int = 3,
-        *,
-        version: str = VERSION,
-        port: int = 0,
-        heap: str = "512m",
-        settings: Mapping[str, object] | None = None,
+        self, nodes: int = 3, *, port: int = 0, heap: str = "512m", **options: Any
     ) -> None:
-        self.nodes = [
-            Server(version=version, port=0 if i else port, heap=heap, settings=settings)
-            for i in range(nodes)
-        ]
+        self.nodes = [Server(port=0 if i else port, heap=heap, **options) for i in range(nodes)]
         self.urls = [node.url for node in self.nodes]
         names = [f"node-{i}" for i in range(nodes)]
         seeds = [f"{HOST}:{node.settings['transport.port']}" for node in self.nodes]

@@ -64,7 +64,7 @@ def rebuilding(
                     lease = drafting.enter_context(Lease(connection, draft_alias(draft)))
                 with writing(connection, draft_alias(draft), lease, model, new=True) as writer:
                     yield writer
-                connection.retrying(lambda: lease.confirm(within=0))
+                connection.retrying(lambda: lease.confirm(afresh=True))
         except BaseException:
             with suppress(StoreError):
                 indices.delete(connection, draft)

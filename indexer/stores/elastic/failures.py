@@ -83,9 +83,8 @@ def refused(address: Address, status: int, error: Any) -> StoreError:
         return DiskFull(f"the disk of {address.cluster} is full; free some space and run again")
     if status == 403 and "block" not in reason:
         return StoreError(
-            f"this user may not do that to {address}; to search, grant read and"
-            f" view_index_metadata on {name}; to write, grant read, write and manage on {name}"
-            f" and {name}.duoyi-*"
+            f"this user may not do that to {address}; on {name} and {name}.duoyi-*, grant read and"
+            " view_index_metadata to search, or read, write and manage to write"
         )
     if status == 429:
         return Passing(f"{address.cluster} is overloaded ({reason}); run the command again later")

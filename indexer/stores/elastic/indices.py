@@ -83,7 +83,8 @@ def create_draft(connection: Connection, model: Model, layout: Layout) -> str:
     }
 
     def attempt() -> None:
-        if not connection.send("GET", path_of(index), allow=[404]):
+        # An earlier attempt may have worked though its answer never came.
+        if not connection.request("GET", path_of(index), allow=[404]):
             connection.send("PUT", path_of(index), body)
 
     connection.retrying(attempt)

@@ -63,7 +63,7 @@ class Lease:
         send = self._connection.send
         answer = send("PUT", self._path, lease, allow=[409], require_alias=True, **condition)
         if not answer:
-            answer = send("GET", self._path, allow=[404])
+            answer = self._connection.request("GET", self._path, allow=[404])
             # An earlier attempt may have been stored though its answer never came.
             if not answer or answer["_source"]["record"]["token"] != self._token:
                 return answer
@@ -90,9 +90,9 @@ class Lease:
                     f" {LIFETIME:.0f} seconds after it was killed"
                 )
 
-    def confirm(self, within: float = LIFETIME / 2) -> None:
-        """Raise if the lease is lost. If its last renewal is older than `within`, renew it."""
-        if time.time() - self._renewed >= within:
+    def confirm(self, afresh: bool = False) -> None:
+        """Raise if the lease is lost. The server is asked once half of its time has run."""
+        if afresh or time.time() - self._renewed >= LIFETIME / 2:
             with self._turn:
                 self._lost = self._lost or self._claim(self._version) is not None
         if self._lost:
@@ -105,13 +105,13 @@ class Lease:
         while not self._ended.wait(_HEARTBEAT):
             # The writer meets the same failure at its own next request.
             with suppress(StoreError):
-                self.confirm(within=0)
+                self.confirm(afresh=True)
 
     def _release(self) -> None:
         # After a rebuild the alias leads to another index, where the lease may be someone else's.
-        held = self._connection.send("GET", self._path, allow=[404])
+        held = self._connection.request("GET", self._path, allow=[404])
         if held and held["_source"]["record"]["token"] == self._token:
-            self._connection.send("DELETE", self._path, allow=[404, 409], **_version(held))
+            self._connection.request("DELETE", self._path, allow=[404, 409], **_version(held))
 
     def __enter__(self) -> Self:
         self._alive.acquire()
@@ -130,7 +130,7 @@ class Lease:
         released = False
         try:
             with suppress(StoreError), self._turn:
-                self._connection.retrying(self._release)
+                self._release()
                 released = True
         finally:
             self._unlock(released)

@@ -1,4 +1,4 @@
-"""An index in Elasticsearch. Readers need rights on its name alone, and nobody on the cluster."""
+"""An index in Elasticsearch. No request needs a cluster privilege."""
 
 import tempfile
 import threading
