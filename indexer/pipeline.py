@@ -10,11 +10,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from duoyi.indexer.batches import BATCH, extend
+from duoyi.indexer.batches import extend, is_full
 from duoyi.indexer.stores.contract import Batch, Writer
 from duoyi.senses.analysis import analyse
+from duoyi.senses.blas import one_thread
 from duoyi.senses.model import Model
 
 OnStored = Callable[[int, int], None]
@@ -47,7 +46,7 @@ class Pipeline:
         if long:
             self.flush()
         extend(self.batch, stretch)
-        if long or len(self.batch.texts) >= BATCH:
+        if long or is_full(self.batch):
             self.flush()
 
     def flush(self) -> None:
@@ -91,7 +90,7 @@ def pipeline(writer: Writer, model: Model, on_stored: OnStored | None) -> Iterat
         # and the collector would walk the waiting batches over and over.
         stack.callback(gc.set_threshold, *_GC_THRESHOLDS)
         gc.set_threshold(200_000)
-        stack.enter_context(threadpool_limits(1, "blas"))
+        stack.enter_context(one_thread())
         pool = ThreadPoolExecutor(_WORKERS)
         stack.callback(pool.shutdown, cancel_futures=True)
         running = Pipeline(writer, model, pool, on_stored)

@@ -15,6 +15,7 @@ from duoyi.search.ranking import Found, by_score, rank
 from duoyi.search.rerank import DEPTH, accounted, rerank
 from duoyi.search.results import Occurrence, Profile, Results
 from duoyi.search.words import profiles
+from duoyi.senses.blas import one_thread
 from duoyi.senses.errors import InputError
 from duoyi.senses.model import Model
 
@@ -28,7 +29,8 @@ class Index(Collection):
     def _with_model(self, action: Callable[[Model], _T]) -> _T:
         while True:
             try:
-                return action(self.model)
+                with one_thread():
+                    return action(self.model)
             except ModelSwitched:
                 continue
 
@@ -106,6 +108,11 @@ class Index(Collection):
         return self._with_model(
             lambda m: self._store.count(m, [holding(m, parse_one(m, w), only) for w in words])
         )
+
+    def count_all(self, **scope: Any) -> int:
+        """How many sentences pass the filters."""
+        only = Scope(**scope).filter()
+        return self._with_model(lambda model: self._store.count(model, [only]))[0]
 
     def senses(self, word: str, examples: int = 3, **scope: Any) -> list[Profile]:
         """Each sense of a word, with its count and its most typical sentences here."""

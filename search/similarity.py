@@ -1,38 +1,33 @@
 """The score: what shared and different words earn, by their weights, less a few penalties."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from duoyi.search.alignment import Alignment, Side
+from duoyi.search.questions import AMOUNT, ASKS, ASKS_AMOUNT, kinds
 from duoyi.search.weights import Weights
 from duoyi.senses.model import Model
 from duoyi.senses.ragged import Flags, Floats, Ints, lengths_of
 
 DECIMALS = 4
-_QUESTION_WORDS = """
-什么 什么样 啥 谁 哪 哪里 哪儿 哪个 哪些 哪位 哪一 哪种 哪家 哪年 哪几 何时 何处 何种 为何
-多少 多久 多长 多大 几 几个 几种 怎么 怎样 怎么样 如何 为什么 吗 呢 请问
-""".split()  # noqa: SIM905
 _PRIOR_SENTENCES = 200
 """An index this large has as much say in a word's rarity as the model has."""
 
 
 @lru_cache(8)
 def word_weights(model: Model, weights: Weights) -> Floats:
-    ids, count = model.tokeniser.ids, model.first_sense
-    emphasis = model.emphasis[:count] / model.usual_emphasis
+    emphasis = model.emphasis[: model.first_sense] / model.usual_emphasis
     single = lengths_of(model.character_bounds) == 1
     single &= np.append(np.fromiter(map(len, model.words), np.int64) == 1, [False, False])
-    question = np.zeros(count, np.bool_)
-    question[[ids[word] for word in _QUESTION_WORDS if word in ids]] = True
     logarithms = (
         weights.rarity * np.log(model.idf)
         + weights.emphasis * np.log(np.where(emphasis > 0, emphasis, 1))
         + weights.number * model.numeric
         + weights.single * single
-        + weights.question * question
+        + weights.question * (kinds(model) & ASKS > 0)
         + weights.ambiguous * ((model.lemma >= 0) & ~single)
     )
     table: Floats = np.exp(logarithms, dtype=np.float32)
@@ -91,24 +86,34 @@ def score(model: Model, alignment: Alignment, rarity: Floats | None, weights: We
     query, sentence = alignment.query, alignment.sentence
     table = word_weights(model, weights)
     asked, told = table.take(query.rows), table.take(sentence.rows)
-    odds = weights.side * (_sum(told, sentence) / _sum(asked, query)) ** weights.balance
+    asking, telling = kinds(model).take(query.rows), kinds(model).take(sentence.rows)
+    told_whole = _sum(told, sentence)
+    ratio = told_whole / _sum(asked, query)
     if rarity is not None:
         asked = asked * rarity**weights.collection
+    # A question finds the same question, or an answer, which will not repeat its 什么.
+    answers = _most(telling & ASKS, sentence) == 0
+    answered = answers.repeat(lengths_of(query.bounds)) & (asking & ASKS > 0)
+    asked[answered] *= math.exp(weights.answered)
     earned = asked * _credit(query, weights), told * _credit(sentence, weights)
     whole = _sum(asked, query)
 
+    odds = weights.side * ratio**weights.balance
     # A sentence vector says nothing of unknown words, so they take their part of its share.
-    vector = weights.vector * _sum(asked * (model.meaning_scales.take(query.rows) > 0), query)
-    vector = vector / whole
-    words = (1 - vector) / (1 + odds)
-    shares = words / whole, words * odds / _sum(told, sentence)
-    vector = vector * alignment.cosine.clip(0, 1)
+    known = _sum(asked * (model.meaning_scales.take(query.rows) > 0), query) / whole
+    vector = weights.vector * ratio**weights.reach * known
+    part = 1 / (1 + odds + vector)
+    shares = part / whole, part * odds / told_whole
+    vector *= part * alignment.cosine.clip(0, 1)
     total = shares[0] * _sum(earned[0], query) + shares[1] * _sum(earned[1], sentence) + vector
 
     own_numbers = [_most(model.numeric.take(s.rows) & ~s.shared, s) for s in (query, sentence)]
     negation = np.maximum(_contradiction(query, sentence), _contradiction(sentence, query))
     heaviest = _most(asked, query)
+    no_amount = _most(asking & ASKS_AMOUNT, query) > 0
+    no_amount &= answers & (_most(telling * ~sentence.shared & AMOUNT, sentence) == 0)
     kept = {
+        "no number in the answer": 1 - weights.amount * no_amount.astype(np.float32),
         "negation": 1 - weights.negation * negation,
         "different numbers": 1 - weights.numbers * np.logical_and(*own_numbers).astype(np.float32),
         "missing word": 1 - weights.missing * _most(asked - earned[0], query) / whole,

@@ -14,6 +14,8 @@ class Weights:
     single: float = 0.0
     """A word of one Chinese character."""
     question: float = 0.0
+    answered: float = 0.0
+    """A question word of the query, against a sentence that has none."""
     ambiguous: float = 0.0
     collection: float = 0.0
     """For a query's word, its rarity in the index against its rarity in the model."""
@@ -29,16 +31,17 @@ class Weights:
     clash: float = 0.0
     drift: float = 0.0
 
-    # The odds of the sentence's side against the query's: `side`, times this power of the
-    # ratio of their weights.
+    # The query's side counts 1. The sentence's counts side * r ** balance, and the cosine of the
+    # sentence vectors vector * r ** reach, where r is the sentence's weight over the query's.
     side: float = 1.0
     balance: float = 1.0
     vector: float = 0.0
-    """The share of the cosine of the sentence vectors."""
+    reach: float = 0.0
 
     # The most that each penalty takes from the score.
     negation: float = 0.0
     numbers: float = 0.0
+    amount: float = 0.0
     missing: float = 0.0
     sense: float = 0.0
     usage: float = 0.0
@@ -49,27 +52,30 @@ class Weights:
 
 # Fitted on training splits by scripts/fit_ranker.py.
 DEFAULT = Weights(
-    rarity=0.55,
-    emphasis=0.48,
-    number=0.36,
-    single=0.32,
-    question=-1.7,
-    ambiguous=0.0,
-    collection=0.53,
+    rarity=0.32,
+    emphasis=0.29,
+    number=0.09,
+    single=-0.11,
+    question=-0.66,
+    answered=-1.03,
+    ambiguous=0.08,
+    collection=0.3,
     identity=1.0,
-    paired=1.0,
-    sharpness=1.3,
-    characters=0.3,
-    order=0.07,
-    clash=0.95,
-    drift=0.7,
-    side=0.4,
-    balance=-0.5,
-    vector=0.29,
+    paired=0.96,
+    sharpness=1.06,
+    characters=0.32,
+    order=0.11,
+    clash=0.69,
+    drift=0.73,
+    side=0.55,
+    balance=-0.05,
+    vector=0.41,
+    reach=-0.47,
     negation=0.3,
-    numbers=0.1,
-    missing=0.35,
-    sense=0.06,
+    numbers=0.12,
+    amount=0.17,
+    missing=0.7,
+    sense=0.21,
     usage=0.0,
     distinct=False,
 )

@@ -11,6 +11,7 @@ _CHUNK = 512
 """Occurrences at a time, so that their neighbours' vectors stay in the processor's cache."""
 _FAINT = 1.0
 """Added to a context's length, so that a few common words make a weak context."""
+_SIDE = 6
 
 
 def unit(vectors: Floats) -> Floats:
@@ -49,7 +50,14 @@ def contexts(model: Model, rows: Ints, bounds: Ints, at: Ints, words: Ints) -> F
     near, inside = _around(rows, bounds, at, settings.window)
     scales = model.topic_scales.take(near)
     weights = model.idf.take(near) ** np.float32(settings.rarity) * scales
-    weights *= _nearness(settings.window, settings.decay) * (inside & (near != words[:, None]))
+    itself = near == words[:, None]
+    weights *= _nearness(settings.window, settings.decay) * (inside & ~itself)
+    itself[:, settings.window] = False
+    if len(twice := (itself & inside).any(axis=1).nonzero()[0]):
+        # What lies beyond another occurrence speaks mostly of that one: 吃着苹果看苹果的发布会.
+        for side in (np.s_[settings.window :: -1], np.s_[settings.window :]):
+            beyond = np.logical_or.accumulate(itself[twice, side], axis=1)
+            weights[twice, side] *= np.where(beyond, settings.beyond, 1)
     own = model.topic.take(words, axis=0) * model.topic_scales.take(words)[:, None]
     own *= np.float32(settings.affinity)
     sums: Floats = np.empty_like(own)
@@ -63,7 +71,11 @@ def contexts(model: Model, rows: Ints, bounds: Ints, at: Ints, words: Ints) -> F
 
 
 def features(model: Model, rows: Ints, bounds: Ints, at: Ints, context: Floats) -> Floats:
-    """What a taught classifier sees: the context, the token, its nearest neighbours, and a 1."""
+    """What a taught classifier sees: the context, the token, its neighbours, each side, and a 1."""
+    wide, within = _around(rows, bounds, at, _SIDE)
+    weights = model.idf.take(wide) * _nearness(_SIDE, 0.7) * within
+    telling = model.vectors(wide) * weights[..., None]
+    sides = (1.4 * unit(part.sum(axis=1)) for part in (telling[:, :_SIDE], telling[:, -_SIDE:]))
     near, inside = _around(rows, bounds, at, 3)
     topics = model.topic.take(near, axis=0) * model.topic_scales.take(near)[..., None]
     vectors = np.concatenate([model.vectors(near), topics], axis=2) * inside[..., None]
@@ -71,7 +83,9 @@ def features(model: Model, rows: Ints, bounds: Ints, at: Ints, context: Floats) 
     adjacent = vectors[:, 2:5].reshape(len(at), -1)
     edges = ~inside[:, [2, 4]]
     ones = np.ones((len(at), 1))
-    return np.hstack([2.5 * context, before, adjacent, after, edges, ones], dtype=np.float32)
+    return np.hstack(
+        [2.5 * context, before, adjacent, after, *sides, edges, ones], dtype=np.float32
+    )
 
 
 def sense_probabilities(model: Model, rows: Ints, bounds: Ints, at: Ints) -> tuple[Floats, Ints]:

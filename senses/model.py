@@ -32,6 +32,8 @@ class ContextSettings:
     """rises with this power of its IDF,"""
     affinity: float = 2.0
     """and rises exponentially, at this rate, with its cosine to the word itself."""
+    beyond: float = 0.2
+    """What is left of its weight if the word itself stands between."""
     sharpness: float = 20.0
     """Turns cosines between a context and the prototypes into log odds."""
 
