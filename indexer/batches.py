@@ -3,14 +3,25 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
+import orjson
+
 from duoyi.indexer.documents import Document, Part
 from duoyi.indexer.sentences import split
-from duoyi.indexer.stores.contract import Batch, Head, Sentence
+from duoyi.indexer.stores.contract import HEAVY, Batch, Head, Sentence
 
 BATCH = 8192
 """Sentences in a batch, roughly."""
 _LONGEST_GAP = 1 << 16
 """Of text between sentences, only so much is kept; offsets still count all of it."""
+
+
+def _add_head(batch: Batch, head: Head) -> None:
+    batch.heads.append(head)
+    batch.weight += len(orjson.dumps(head.metadata))
+
+
+def is_full(batch: Batch) -> bool:
+    return len(batch.texts) >= BATCH or batch.weight >= HEAVY
 
 
 def append_text(batch: Batch, document: Document, text: str, digest: int) -> bool:
@@ -23,7 +34,7 @@ def append_text(batch: Batch, document: Document, text: str, digest: int) -> boo
         last = end
     if spans:
         head = document.source, document.id, document.row, document.metadata
-        batch.heads.append(Head(*head, digest, 0, len(spans), True))
+        _add_head(batch, Head(*head, digest, 0, len(spans), True))
     return bool(spans)
 
 
@@ -33,7 +44,7 @@ def stretches(document: Document, parts: Iterable[Part], digest: int) -> Iterato
 
     def closed(ends: bool) -> Batch:
         head = document.source, document.id, document.row, document.metadata
-        batch.heads.append(Head(*head, digest, first, len(batch.texts), ends))
+        _add_head(batch, Head(*head, digest, first, len(batch.texts), ends))
         return batch
 
     for text, line, page, wrapped in parts:
@@ -58,6 +69,7 @@ def extend(batch: Batch, more: Batch) -> None:
     batch.texts += more.texts
     batch.gaps += more.gaps
     batch.places += more.places
+    batch.weight += more.weight
 
 
 def _by_document(pages: Iterable[list[Sentence]]) -> Iterator[tuple[Sentence, Iterator[Sentence]]]:
@@ -72,13 +84,13 @@ def rebatched(pages: Iterable[list[Sentence]]) -> Iterator[Batch]:
         batch, ordinal = Batch(), 0
         for sentence in sentences:
             if len(batch.texts) == BATCH:
-                batch.heads.append(Head(*first[:5], ordinal, BATCH, False))
+                _add_head(batch, Head(*first[:5], ordinal, BATCH, False))
                 yield batch
                 batch, ordinal = Batch(), ordinal + BATCH
             batch.texts.append(sentence.text)
             batch.gaps.append(sentence.gap)
             batch.places += sentence[-4:]
-        batch.heads.append(Head(*first[:5], ordinal, len(batch.texts), True))
+        _add_head(batch, Head(*first[:5], ordinal, len(batch.texts), True))
         yield batch
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import orjson
 from xxhash import xxh3_64_intdigest, xxh3_128
 
-from duoyi.indexer.batches import BATCH, append_text, stretches
+from duoyi.indexer.batches import append_text, is_full, stretches
 from duoyi.indexer.documents import Document, Failure, Part
 from duoyi.indexer.pipeline import Pipeline
 from duoyi.indexer.readers import ReadOptions, find_files, holds_records, read
-from duoyi.indexer.stores.contract import Key
+from duoyi.indexer.stores.contract import HEAVY, Key
 from duoyi.senses.errors import InputError
 from duoyi.senses.textfile import FileError
 
@@ -43,8 +43,8 @@ def is_under(source: str, folder: str) -> bool:
     return source == folder or source.startswith(folder.rstrip(os.sep) + os.sep)
 
 
-def _digest(*content: object) -> int:
-    return xxh3_64_intdigest(orjson.dumps(content)) >> 1
+def _digest(content: bytes) -> int:
+    return xxh3_64_intdigest(content) >> 1
 
 
 def _is_gone(path: str) -> bool:
@@ -79,7 +79,7 @@ class Indexing:
     def add(self, items: Iterable[Document | Failure], stamp: str = "") -> None:
         """`stamp` stands for the content of a document that can be read only once."""
         group: list[tuple[Document, int]] = []
-        characters = 0
+        size = 0
         for item in items:
             if isinstance(item, Failure):
                 self._fail(item)
@@ -89,19 +89,16 @@ class Indexing:
                 self._fail(Failure(item.source, reason, item.row))
                 continue
             self._seen.add(key)
-            text = item.text
-            if isinstance(text, str):
-                group.append((item, _digest(text, item.row, item.metadata)))
-                characters += len(text)
-            elif isinstance(text, list):
-                group.append((item, _digest(list(map(tuple, text)), item.row, item.metadata)))
-                characters += sum(len(part.text) for part in text)
+            if isinstance(text := item.text, str | list):
+                whole = text if isinstance(text, str) else list(map(tuple, text))
+                content = orjson.dumps([whole, item.row, item.metadata])
+                size += len(content)
             else:
-                group.append((item, _digest(stamp or os.urandom(16).hex(), item.id)))
-                characters += 1 << 20
-            if len(group) == 2048 or characters >= 1 << 20:
+                content, size = orjson.dumps([stamp or os.urandom(16).hex(), item.id]), HEAVY
+            group.append((item, _digest(content)))
+            if len(group) == 2048 or size >= HEAVY:
                 self._store(group)
-                group, characters = [], 0
+                group, size = [], 0
         self._store(group)
 
     def _store(self, group: list[tuple[Document, int]]) -> None:
@@ -118,7 +115,7 @@ class Indexing:
                 continue
             if isinstance(text, str) and len(text) < 1 << 16:
                 held = append_text(pipeline.batch, document, text, digest)
-                if len(pipeline.batch.texts) >= BATCH:
+                if is_full(pipeline.batch):
                     pipeline.flush()
             else:
                 try:
@@ -237,7 +234,7 @@ def _renamed(items: Iterable[Document | Failure], source: str) -> Iterator[Docum
         elif item.id != _STDIN and not item.id.startswith(f"{_STDIN}:"):
             yield replace(item, source=source)
         elif isinstance(item.text, str):
-            name = f"stdin:{_digest(item.text, item.row, item.metadata):x}"
+            name = f"stdin:{_digest(orjson.dumps([item.text, item.row, item.metadata])):x}"
             yield replace(item, source=source, id=name)
         else:
             parts, opening, size = iter(item.text), [], 0
@@ -248,5 +245,5 @@ def _renamed(items: Iterable[Document | Failure], source: str) -> Iterator[Docum
             except InputError as error:
                 yield Failure(_STDIN, str(error))
                 continue
-            name = f"stdin:{_digest([part.text for part in opening]):x}"
+            name = f"stdin:{_digest(orjson.dumps([part.text for part in opening])):x}"
             yield replace(item, source=source, id=name, text=chain(opening, parts))

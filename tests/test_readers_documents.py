@@ -80,9 +80,11 @@ def test_pdf_gives_a_part_for_each_page(tmp_path, name, pack):
     assert list(load(path).text) == [Part("您的退\n款已通过。\n", page=1), Part("谢谢。\n", page=3)]
 
 
-@pytest.mark.parametrize("kind", ["", "/Subtype/Image"])
-def test_a_pdf_bomb_is_refused_but_a_blank_scan_is_not_one(tmp_path, kind):
-    packed = zlib.compress(bytes(MAX_PDF_STREAM_BYTES + 1), 1)
+@pytest.mark.parametrize(("kind", "layers"), [("", 1), ("", 2), ("/Subtype/Image", 1)])
+def test_a_pdf_bomb_is_refused_but_a_blank_scan_is_not_one(tmp_path, kind, layers):
+    packed = bytes(MAX_PDF_STREAM_BYTES + 1)
+    for _ in range(layers):
+        packed = zlib.compress(packed, 1)
     bomb = f"9 0 obj\n<<{kind}/Filter/FlateDecode>>\nstream\n".encode() + packed
     content = pdf([["好"]]).replace(b"trailer", bomb + b"\nendstream\nendobj\ntrailer")
     (path := tmp_path / "a.pdf").write_bytes(content)

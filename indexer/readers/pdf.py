@@ -2,8 +2,11 @@
 
 import re
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -22,6 +25,7 @@ _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _UNREAD = re.compile(rb"/Subtype\s*/Image|/EmbeddedFile")
 _BLOCK = 1 << 20
 _DICTIONARY = 1024
+_LAYERS = 4
 
 
 def _streams(file: IO[bytes]) -> Iterator[int]:
@@ -35,19 +39,29 @@ def _streams(file: IO[bytes]) -> Iterator[int]:
                 yield start + match.end()
 
 
+def _inflated(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    inflater, size = zlib.decompressobj(), 0
+    with suppress(zlib.error):
+        for block in blocks:
+            while expanded := inflater.decompress(block, _BLOCK):
+                if (size := size + len(expanded)) > MAX_PDF_STREAM_BYTES:
+                    limit = megabytes(MAX_PDF_STREAM_BYTES)
+                    raise InputError(f"a stream in it expands to over {limit}; save it as text")
+                yield expanded
+                block = inflater.unconsumed_tail
+            if inflater.eof:
+                return
+
+
 def _refuse_bombs(file: IO[bytes]) -> None:
     """PDFium expands a stream whole, and ends the process if memory runs out."""
     for start in _streams(file):
         file.seek(start)
-        inflater, size = zlib.decompressobj(), 0
-        with suppress(zlib.error):
-            while not inflater.eof and (block := file.read(1 << 13)):
-                size += len(inflater.decompress(block))
-                if size > MAX_PDF_STREAM_BYTES:
-                    raise InputError(
-                        f"a stream in it expands to over {megabytes(MAX_PDF_STREAM_BYTES)};"
-                        " save it as text"
-                    )
+        layers: list[Iterator[bytes]] = [iter(partial(file.read, 1 << 13), b"")]
+        for _ in range(_LAYERS):
+            layers.append(_inflated(layers[-1]))
+        # A layer stops at what is not compressed, so the one below it is then read to its end.
+        deque(chain(*layers[:0:-1]), maxlen=0)
     file.seek(0)
 
 

@@ -16,6 +16,9 @@ FORMAT = 1
 # Both stores pick candidates by BM25 over distinct terms, with these constants.
 K1, B = 1.2, 0.75
 
+HEAVY = 1 << 21
+"""Bytes of metadata that fill a batch or a page, however few its sentences."""
+
 Key = tuple[str, str]
 """A document's source and id."""
 
@@ -65,6 +68,8 @@ class Batch:
     gaps: list[str] = field(default_factory=list)
     places: list[int] = field(default_factory=list)
     """Four numbers for each sentence: start, line, page, opens."""
+    weight: int = 0
+    """Of the heads' metadata, in bytes of JSON."""
 
 
 @dataclass(frozen=True)

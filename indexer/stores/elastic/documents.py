@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 import orjson
 from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 
@@ -92,7 +93,7 @@ def prepare(model: Model, batch: Batch, analysis: Analysis) -> list[Prepared]:
     columns = zip(
         batch.texts,
         batch.gaps,
-        zip(*[iter(batch.places)] * 4, strict=True),
+        np.reshape(batch.places, (-1, 4)).tolist(),
         pairwise(bounds.tolist()),
         cells_of(model, analysis.vectors).tolist(),
         analysis.vectors.any(axis=1).tolist(),

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import mmap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from xxhash import xxh3_64
 Column = tuple[str, Iterable[NDArray[Any]]]
 """A name, and the chunks of its array, all of one type."""
 _LONGEST_LISTING = 1 << 16
+_CHUNK = 1 << 22
 
 
 def write_arrays(path: Path, columns: Iterable[Column]) -> str:
@@ -56,6 +57,17 @@ class ArrayFile:
     def read(self, name: str) -> NDArray[Any]:
         dtype, shape, offset = self.directory[name]
         return np.fromfile(self.path, dtype, math.prod(shape), offset=offset).reshape(shape)
+
+    def chunks(self, name: str) -> Iterator[NDArray[Any]]:
+        """At least one, even of an empty array."""
+        dtype, (length, *shape), offset = self.directory[name]
+        width = math.prod(shape)
+        step = max(_CHUNK // width, 1)
+        with self.path.open("rb") as file:
+            file.seek(offset)
+            for at in range(0, length or 1, step):
+                count = min(step, length - at)
+                yield np.fromfile(file, dtype, count * width).reshape(count, *shape)
 
     def map(self) -> dict[str, NDArray[Any]]:
         with self.path.open("rb") as file:

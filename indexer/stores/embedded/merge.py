@@ -69,7 +69,7 @@ def _inverted(
 
 def _joined(files: Sequence[ArrayFile], name: str) -> Iterator[NDArray[Any]]:
     dtype = np.result_type(*(file.directory[name][0] for file in files))
-    return (file.read(name).astype(dtype, copy=False) for file in files)
+    return (chunk.astype(dtype, copy=False) for file in files for chunk in file.chunks(name))
 
 
 def merged(files: Sequence[ArrayFile]) -> Iterator[Column]:
@@ -93,8 +93,7 @@ def merged(files: Sequence[ArrayFile]) -> Iterator[Column]:
 def survivors(model: Model, segment: Segment, living: Flags) -> Iterator[Segment]:
     """Small segments that hold the sentences of the living heads."""
     kept = living.repeat(lengths_of(segment.sentence_bounds)).nonzero()[0]
-    for at in range(0, len(kept), 16384):
-        some = kept[at : at + 16384]
+    for some in segment.paged(kept, 16384):
         sentences = list(segment.sentences(some, str))
         heads, firsts, sizes = np.unique(
             segment.heads_of(some), return_index=True, return_counts=True

@@ -9,7 +9,7 @@ import orjson
 from numpy.typing import NDArray
 
 from duoyi.indexer.fields import fields_of
-from duoyi.indexer.stores.contract import Batch, Sentence
+from duoyi.indexer.stores.contract import HEAVY, Batch, Sentence
 from duoyi.indexer.terms import cells_of, terms_of
 from duoyi.senses.analysis import Analysis
 from duoyi.senses.model import Model
@@ -88,6 +88,12 @@ class Segment:
         # A needle of another type would make numpy convert the whole haystack.
         needles = sentences.astype(self.sentence_bounds.dtype)
         return self.sentence_bounds.searchsorted(needles, "right") - 1
+
+    def paged(self, sentences: Ints, most: int) -> Iterator[Ints]:
+        for at in range(0, len(sentences), most):
+            some = sentences[at : at + most]
+            weights = self.label_bounds.take(self.heads_of(some)).astype(np.int64) // HEAVY
+            yield from np.split(some, np.diff(weights).nonzero()[0] + 1)
 
     def sentences(self, sentences: Ints, source_name: Callable[[int], str]) -> Iterator[Sentence]:
         columns = (self.text_bounds, self.text_bounds[1:], self.gaps)

@@ -140,8 +140,8 @@ class Snapshot:
     def scan(self, only: Filter) -> Iterator[list[Sentence]]:
         for segment, mask in zip(self.segments, self.allowed(only), strict=True):
             passing = np.arange(len(segment)) if mask is None else mask.nonzero()[0]
-            for at in range(0, len(passing), _PAGE):
-                yield list(segment.sentences(passing[at : at + _PAGE], self._sources.name))
+            for page in segment.paged(passing, _PAGE):
+                yield list(segment.sentences(page, self._sources.name))
 
     def stretch(self, document: int, ordinals: range) -> list[Sentence]:
         sentences: list[Sentence] = []
