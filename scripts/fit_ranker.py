@@ -56,10 +56,16 @@ class Task:
     better: Ints
     worse: Ints
     groups: Ints
-    weight: float = 1.0
+    weight: float
+    symmetric: bool
 
     def margins(self, weights: Weights) -> Floats:
-        scores = np.log(score(self.model, self.alignment, self.rarity, weights).total + 0.1)
+        scores = score(self.model, self.alignment, self.rarity, weights).total
+        if self.symmetric:
+            scores = (
+                scores + score(self.model, self.alignment.reversed(), None, weights).total
+            ) / 2
+        scores = np.log(scores + 0.1)
         return (scores[self.worse] - scores[self.better]).astype(np.float64)
 
     def right(self, weights: Weights) -> float:
@@ -82,7 +88,7 @@ class Builder:
         self.size += len(alignment.cosine)
         return self.size - len(alignment.cosine)
 
-    def task(self, name: str, weight: float = 1.0) -> Task:
+    def task(self, name: str, weight: float = 1.0, symmetric: bool = False) -> Task:
         def joined(sides: list[Side]) -> Side:
             lists = {f.name: [getattr(side, f.name) for side in sides] for f in fields(Side)}
             bounds = join_bounds(lists.pop("bounds"))
@@ -92,7 +98,8 @@ class Builder:
         sides = joined([a.query for a in every]), joined([a.sentence for a in every])
         alignment = Alignment(*sides, np.concatenate([a.cosine for a in every]), np.empty(0))
         rows = np.array([(*pair, n) for n, group in enumerate(self.groups) for pair in group])
-        return Task(name, self.model, alignment, np.concatenate(self.rarities), *rows.T, weight)
+        rarity = np.concatenate(self.rarities)
+        return Task(name, self.model, alignment, rarity, *rows.T, weight, symmetric)
 
 
 def pools(
@@ -147,7 +154,7 @@ def rated(model: Model, path: Path) -> Iterator[Task]:
             ratings[builder.add(align(model, a.analysis, b.analysis))] = rating
     drawn = (random.sample(range(builder.size), 2) for _ in range(80_000))
     builder.groups = [[(a, b)] for a, b in drawn if ratings[a] > ratings[b]]
-    yield builder.task(f"{path.stem} pairs", 1.5)
+    yield builder.task(f"{path.stem} pairs", 1.5, symmetric=True)
 
     places = {text: n for n, text in enumerate(dict.fromkeys(row[1] for row in rows))}
     right, close = defaultdict(set), 0.8 * max(ratings.values())

@@ -70,7 +70,7 @@ def _sum(values: Floats, side: Side) -> Floats:
     return np.add.reduceat(values, side.bounds[:-1])
 
 
-def _most(values: Floats | Flags, side: Side) -> Floats:
+def _most(values: Floats | Ints | Flags, side: Side) -> Floats:
     return np.maximum.reduceat(values, side.bounds[:-1])
 
 

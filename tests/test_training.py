@@ -259,10 +259,19 @@ def test_base_learns_jargon_and_keeps_what_it_knew(trained, tmp_path):
     assert model.words[: len(rows)] == starter.words
     moved = (model.meaning[rows] != starter.meaning[rows]).any(axis=1).nonzero()[0]
     assert {starter.words[row] for row in moved} <= {*money, *KITCHEN}
-    assert (model.vectors(moved) * starter.vectors(moved)).sum(axis=1).min() > 0.9
     assert compare("还款", "贷款", model).score < compare("还款", "贷款").score
+    assert compare("还款", "还贷", model).score > compare("还款", "厨房", model).score
     assert model.glosses == starter.glosses
     assert tag(AS_COMPANY, model) == tag(AS_COMPANY, starter)
+
+
+def test_base_lightens_a_word_that_only_ever_leads_into_another(base):
+    before = Model.load(base)
+    model = train([iter(sentences(KITCHEN, "银河，恒星", 300))], Recipe(base=before, workers=1))
+    rows = [before.tokeniser.ids[word] for word in ("银河", "恒星", "香蕉")]
+    leading, led, absent = model.emphasis[rows] / before.emphasis[rows]
+    assert leading < 0.5 < led
+    assert absent == pytest.approx(1)
 
 
 def test_base_takes_a_corpus_with_nothing_new_and_may_replace_itself(base, tmp_path):

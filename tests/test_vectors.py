@@ -17,6 +17,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from duoyi.search import Model, similar
 from duoyi.senses.errors import InputError
+from duoyi.senses.training.recipe import Recipe
 from duoyi.senses.vectors import counting
 from duoyi.senses.vectors.corpus import Corpus, VectorSettings
 from duoyi.senses.vectors.counting import count_pairs
@@ -311,6 +312,17 @@ def test_every_method_leads_to_senses_and_search(shop, tmp_path, option):
     run(*training(shop, tmp_path / "m"), "--dimensions", 8, *option)
     assert Model.load(tmp_path / "m").about["vectors"][option[0][2:]] == option[1]
     check_search(shop, tmp_path / "m")
+
+
+def test_the_default_method_follows_the_corpus_size_and_the_options():
+    def method(tokens, **choices):
+        return Recipe(**choices).for_corpus(tokens)[1].method
+
+    assert (method(10**6), method(10**7)) == ("ppmi", "skipgram")
+    assert method(10**6, negative=0) == method(10**6, paper=True) == "skipgram"
+    assert method(10**6, method="cbow") == "cbow"
+    with pytest.raises(InputError, match="no use for --negative"):
+        method(10**6, method="glove", negative=5)
 
 
 def pretrained(path, binary=False):

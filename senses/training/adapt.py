@@ -4,13 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from duoyi.senses.context import unit
-from duoyi.senses.ragged import Floats, Ints, bounds_of
+from duoyi.senses.ragged import Floats, Ints, bounds_of, owners
 from duoyi.senses.training.draft import Draft
 from duoyi.senses.vectors.corpus import Corpus
 
-_WHITENING = 0.25
-_COMPANY = 2
-"""How much a new word's company counts, against the pieces that it is spelled with."""
+_FEW_SENTENCES = 50
+_CENTRING = 0.8
+"""Below 1, so that a word that stands in every sentence still takes on the corpus's subject."""
 
 
 def place(draft: Draft, new: Ints, corpus: Corpus) -> None:
@@ -29,34 +29,43 @@ def place(draft: Draft, new: Ints, corpus: Corpus) -> None:
         everyone += vectors.sum(axis=0)
         sentences += len(lengths)
     seen = corpus.counts[new, None]
-    company -= seen * everyone / sentences
-    pull, width = _COMPANY * seen / (seen + 10), draft.meaning.shape[1]
+    company -= _CENTRING * seen * everyone / sentences
+    pull, width = np.log1p(seen / 20), draft.meaning.shape[1]
     known = np.linalg.norm(np.delete(draft.meaning, new, axis=0), axis=1)
     emphasis = np.median(known[known > 0])
     draft.meaning[new] = emphasis * unit(unit(draft.meaning[new]) + pull * unit(company[:, :width]))
-    draft.topic[new] = unit(draft.topic[new] + pull * unit(company[:, width:]))
+    draft.topic[new] = unit(draft.topic[new] + 2 * pull * unit(company[:, width:]))
 
 
-def contrast(draft: Draft, holding: Floats, sentences: int) -> None:
-    """Shrink what a corpus's favourite words have in common, since that says nothing within it.
+def adapt(draft: Draft, corpus: Corpus, holding: Floats, sentences: int) -> None:
+    """Tell apart the words that a corpus favours. Others stay as they are, as do all senses' tags.
 
-    In questions about loans, every word is about money. Other words stay where they are, and so
-    do all the vectors that senses are read by.
+    In questions about loans every word is about money, so what they have in common is taken out.
+    And a word that is always followed by the same few, as 蚂蚁 is by 花呗, adds little to them.
     """
     excess = 1 - draft.frequency / np.maximum(holding / sentences, draft.frequency)
-    favour = (excess * holding / (holding + 5)).astype(np.float32)
-    rows = favour.nonzero()[0]
-    weighted = unit(draft.meaning[rows]) * (holding * favour)[rows, None] ** 0.25
-    # As if one more word lay along each axis, so that a few words prove nothing.
-    variances, axes = np.linalg.eigh(weighted.T @ weighted + np.eye(weighted.shape[1]))
-    shrink = (axes * np.minimum(np.median(variances) / variances, 1) ** _WHITENING) @ axes.T
+    favour = excess * holding / (holding + 5)
+    common = unit(holding @ draft.meaning) * sentences / (sentences + _FEW_SENTENCES)
+    fading = 1 - favour * _predictability(corpus)
 
-    def moved(vectors: Floats, share: Floats) -> Floats:
-        lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
-        return unit(vectors + share * (vectors @ shrink - vectors)) * lengths
+    def moved(vectors: Floats, rows: Ints | int) -> Floats:
+        rest = unit(vectors - (favour[rows] * (vectors @ common))[..., None] * common)
+        lengths = np.linalg.norm(vectors, axis=-1) * fading[rows]
+        return np.asarray(rest * lengths[..., None], np.float32)
 
-    draft.meaning[rows] = moved(draft.meaning[rows], favour[rows, None])
-    ids = draft.ids
+    rows, ids = favour.nonzero()[0], draft.ids
+    draft.meaning[rows] = moved(draft.meaning[rows], rows)
     for word, senses in draft.senses.items():
         for sense in senses:
-            sense.vector = moved(sense.vector, favour[ids[word]])
+            sense.vector = moved(sense.vector, ids[word])
+
+
+def _predictability(corpus: Corpus) -> Floats:
+    """For each word, the chance that two of its occurrences are followed by the same word."""
+    shape = len(corpus.words), len(corpus.words)
+    pairs = csr_array(shape)
+    for rows, lengths in corpus.blocks():
+        at = (np.diff(owners(bounds_of(lengths))) == 0).nonzero()[0]
+        pairs += csr_array((np.ones(len(at)), (rows[at], rows[at + 1])), shape=shape)
+    chance: Floats = pairs.power(2).sum(axis=1) / (corpus.counts + 10.0) ** 2
+    return chance

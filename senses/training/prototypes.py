@@ -49,15 +49,17 @@ def seeded(draft: Draft, ids: dict[str, int], word: str, entry: Entry) -> Sense:
 
 
 def refine(senses: list[Sense], around: Floats, sharpness: float) -> None:
-    """One step of K-means from the seeds, in which every sense counts alike however rare."""
-    seeds = np.array([sense.prototype[:-1] for sense in senses])
-    members = np.eye(len(senses))[(around @ seeds.T).argmax(axis=1)]
-    sizes = members.sum(axis=0)[:, None]
-    means = (members.T @ around + 10 * 0.4 * seeds) / (sizes + 10)
-    centre = means.mean(axis=0)
-    prototypes = unit(seeds + _PULL * (means - centre))
-    # What all of a word's contexts have in common is no evidence for any one sense.
-    biases = -0.5 * prototypes @ centre
+    """Two steps of K-means from the seeds, in which every sense counts alike however rare."""
+    prototypes = seeds = np.array([sense.prototype[:-1] for sense in senses])
+    biases = np.zeros(len(senses))
+    for _ in range(2):
+        members = np.eye(len(senses))[(around @ prototypes.T + biases).argmax(axis=1)]
+        sizes = members.sum(axis=0)[:, None]
+        means = (members.T @ around + 10 * 0.4 * seeds) / (sizes + 10)
+        centre = means.mean(axis=0)
+        prototypes = unit(seeds + _PULL * (means - centre))
+        # What all of a word's contexts have in common is no evidence for any one sense.
+        biases = -prototypes @ centre
     shares = softmax(sharpness * (around @ prototypes.T + biases)).mean(axis=0)
     for sense, prototype, bias, share in zip(senses, prototypes, biases, shares, strict=True):
         sense.prototype, sense.share = np.append(prototype, bias), float(share)

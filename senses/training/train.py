@@ -20,7 +20,7 @@ from duoyi.senses.ragged import Floats
 from duoyi.senses.segment import Segmenter
 from duoyi.senses.tokenise import Tokeniser
 from duoyi.senses.training import spaces
-from duoyi.senses.training.adapt import contrast, place
+from duoyi.senses.training.adapt import adapt, place
 from duoyi.senses.training.draft import Draft
 from duoyi.senses.training.prototypes import learn_senses, learn_usages
 from duoyi.senses.training.recipe import Recipe
@@ -185,7 +185,7 @@ def _from_base(
     new = np.arange(len(known), len(draft.words))
     # Known words keep their weights: an index already knows what is common in it.
     draft.frequency[new] = (holding[new] + 1) / (1 / draft.rarest + sentences)
+    adapt(draft, corpus, holding, sentences)
     place(draft, new, corpus)
-    contrast(draft, holding, sentences)
     draft.about |= {"base": base.fingerprint, "jargon": jargon}
     return draft, corpus
