@@ -10,13 +10,14 @@ pytest_plugins = ["servers"]
 pytest.register_assert_rewrite("commands")
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+OWN = ("DUOYI_INDEX", "DUOYI_ES_", "DUOYI_TOKEN", "DUOYI_DEBUG")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory):
     """No test may reach the developer's own index, credentials or cache."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("DUOYI_INDEX", "DUOYI_ES_"))]:
+        for name in [name for name in os.environ if name.startswith(OWN)]:
             patch.delenv(name)
         # The hub's models stay where they are, although its cache follows XDG_CACHE_HOME too.
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

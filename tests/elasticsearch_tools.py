@@ -35,7 +35,7 @@ def write_records(path, content):
 
 def interrupted(content, action, monkeypatch):
     """The records, with a call of `action` once many are stored and more are on their way."""
-    monkeypatch.setattr("duoyi.indexer.indexing.BATCH", 200)
+    monkeypatch.setattr("duoyi.indexer.batches.BATCH", 200)
     # Documents are passed on 2,048 at a time.
     yield from content[:2100]
     action()

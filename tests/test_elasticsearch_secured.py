@@ -133,13 +133,14 @@ def test_a_run_outlasts_a_crash_and_restart_of_the_server(server, writer, monkey
 
 def test_a_lost_shard_is_an_error_and_the_index_can_be_dropped(server, writer, admin, monkeypatch):
     monkeypatch.setattr(connection, "READER_PATIENCE", 0.2)
-    assert writer.search(QUERY).hits
+    reader = signed_in(server, "reader")
+    assert reader.search(QUERY).hits
     ((name, described),) = admin("GET", "/docs").json().items()
     assert admin("POST", f"/{name}/_close").status == 200
     shutil.rmtree(server.home / "data/indices" / described["settings"]["index"]["uuid"] / "1")
     admin("POST", f"/{name}/_open?wait_for_active_shards=0")
     while admin("GET", "/docs/_count").json().get("_shards", {}).get("successful") != 1:
         time.sleep(0.1)
-    for reading in (lambda: writer.search(QUERY), writer.status, lambda: list(writer.export())):
+    for reading in (lambda: reader.search(QUERY), reader.status, lambda: list(reader.export())):
         with pytest.raises(DuoyiError, match="some shards"):
             reading()

@@ -5,7 +5,6 @@ import json
 import math
 from collections import Counter
 
-import numpy as np
 import pytest
 from commands import refusal, run, run_json
 from gensim.models import KeyedVectors
