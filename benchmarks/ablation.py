@@ -27,19 +27,20 @@ from duoyi.search.pool import Tier
 from duoyi.search.weights import DEFAULT, RANKERS, Weights
 from duoyi.senses import analysis
 
+ANSWERS = [name for name in vars(DEFAULT) if name.startswith("answer_")]
 # Each step gives these settings their fitted values, on top of the steps before it.
 STEPS = {
     "the paper's formula": "",
-    "+ the model's word weights": "rarity emphasis number single ambiguous distinct",
+    "+ the model's word weights": "rarity emphasis number single distinct",
     "+ the query's side counts more": "side balance",
-    "+ shared words apart from different ones": "identity paired sharpness",
+    "+ shared words apart from different ones": "identity paired",
     "+ the collection's word weights": "collection",
     "+ shared characters": "characters",
     "+ word order": "order",
     "+ sentence vectors": "vector reach",
-    "+ question words and answers": "question answered amount",
-    "+ negation, numbers, a missing word": "negation numbers missing",
-    "+ senses and usages: the default": "clash drift sense usage",
+    "+ question words and answers": " ".join(["question", "amount", *ANSWERS]),
+    "+ negation, numbers, missing words, length": "negation numbers missing extra length",
+    "+ senses and usages: the default": "clash sense usage",
 }
 
 

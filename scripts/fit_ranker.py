@@ -29,20 +29,15 @@ from duoyi.search.weights import DEFAULT, Weights
 from duoyi.senses.analysis import analyse
 from duoyi.senses.ragged import Floats, Ints, join_bounds
 
-RIVALS = 10
+RIVALS = 15
 FIXED = {"identity", "distinct"}
-SIGNED = {"rarity", "emphasis", "number", "single", "question", "answered", "ambiguous"}
-SIGNED |= {"balance", "reach"}
-# No training set has contradictions or permutations enough to show what users expect of these.
-LEAST = {"negation": 0.3, "order": 0.08, "side": 0.05, "sharpness": 1.0}
-MOST = {
-    "sharpness": 4.0,
-    "collection": 2.0,
-    "side": 4.0,
-    "vector": 4.0,
-    "negation": 0.9,
-    "sense": 0.9,
-}
+SIGNED = {"rarity", "emphasis", "number", "single", "question", "balance", "reach"}
+SIGNED |= {name for name in asdict(DEFAULT) if name.startswith("answer_")} - {"answer_order"}
+# No training set has contradictions or permutations enough to show what users expect of these,
+# and none is of one narrow domain, whose own word weights matter most.
+LEAST = {"negation": 0.3, "order": 0.08, "side": 0.05, "collection": 0.3}
+MOST = {"side": 4.0, "vector": 4.0, "negation": 0.9, "sense": 6.0, "usage": 6.0}
+MOST |= {"order": 0.5, "answer_order": 0.5, "missing": 0.9, "extra": 0.9}
 
 
 @dataclass
@@ -88,7 +83,7 @@ class Builder:
         self.size += len(alignment.cosine)
         return self.size - len(alignment.cosine)
 
-    def task(self, name: str, weight: float = 1.0, symmetric: bool = False) -> Task:
+    def task(self, name: str, weight: float, symmetric: bool = False) -> Task:
         def joined(sides: list[Side]) -> Side:
             lists = {f.name: [getattr(side, f.name) for side in sides] for f in fields(Side)}
             bounds = join_bounds(lists.pop("bounds"))
@@ -128,7 +123,7 @@ def retrieval(name: str, model: Model, documents: list[str], right: dict[str, se
             chosen = analysis.take(np.array(good + rivals[:RIVALS]))
             at = builder.add(align(model, seeker.analysis, chosen), rarity)
             builder.groups += [[(at, at + n) for n in range(1, len(chosen))]] * bool(rivals)
-    return builder.task(name)
+    return builder.task(name, 2)
 
 
 def beir(model: Model, folder: Path) -> Task:
@@ -154,7 +149,7 @@ def rated(model: Model, path: Path) -> Iterator[Task]:
             ratings[builder.add(align(model, a.analysis, b.analysis))] = rating
     drawn = (random.sample(range(builder.size), 2) for _ in range(80_000))
     builder.groups = [[(a, b)] for a, b in drawn if ratings[a] > ratings[b]]
-    yield builder.task(f"{path.stem} pairs", 1.5, symmetric=True)
+    yield builder.task(f"{path.stem} pairs", 1, symmetric=True)
 
     places = {text: n for n, text in enumerate(dict.fromkeys(row[1] for row in rows))}
     right, close = defaultdict(set), 0.8 * max(ratings.values())
@@ -164,7 +159,7 @@ def rated(model: Model, path: Path) -> Iterator[Task]:
     yield retrieval(f"{path.stem} retrieval", model, list(places), right)
 
 
-def senses(model: Model, path: Path, name: str) -> Task:
+def senses(model: Model, path: Path, name: str, weight: float) -> Task:
     """Lines with `word`, `sense` and a `text` to be found or a `query`."""
     rows = list(map(json.loads, path.read_text("utf-8").splitlines()))
     stored = [row for row in rows if "text" in row]
@@ -179,7 +174,7 @@ def senses(model: Model, path: Path, name: str) -> Task:
             at = builder.add(align(model, found[0].analysis, chosen), found[2])
             same = {at + n: stored[r]["sense"] == row["sense"] for n, r in enumerate(rivals)}
             builder.groups += [[(a, b)] for a in same for b in same if same[a] > same[b]][::2]
-    return builder.task(name)
+    return builder.task(name, weight)
 
 
 def improve(tasks: list[Task], weights: Weights, names: list[str]) -> Weights:
@@ -229,10 +224,10 @@ def main() -> None:
     tasks = [task for path in chosen.pairs for task in rated(model, path)]
     tasks += [beir(model, folder) for folder in chosen.beir]
     if chosen.senses:
-        tasks.append(senses(model, chosen.senses, "senses"))
+        tasks.append(senses(model, chosen.senses, "senses", 4))
     if chosen.without_lexicon:
-        tasks.append(senses(Model.load(chosen.without_lexicon), chosen.senses, "usages"))
-    unseen = set() if chosen.senses else {"ambiguous", "clash", "drift", "sense", "usage"}
+        tasks.append(senses(Model.load(chosen.without_lexicon), chosen.senses, "usages", 1))
+    unseen = set() if chosen.senses else {"clash", "sense", "usage"}
     print(fit(tasks, DEFAULT, chosen.rounds, FIXED | unseen))
 
 

@@ -14,22 +14,36 @@ class Weights:
     single: float = 0.0
     """A word of one Chinese character."""
     question: float = 0.0
-    answered: float = 0.0
-    """A question word of the query, against a sentence that has none."""
-    ambiguous: float = 0.0
     collection: float = 0.0
     """For a query's word, its rarity in the index against its rarity in the model."""
+
+    answer_length: float = 0.0
+    """If only the query asks, the sentence is taken for its answer by 1 - r ** -answer_length."""
+    # To that degree, these join the logarithm of a query word's weight,
+    answer_question: float = 0.0
+    answer_rarity: float = 0.0
+    answer_emphasis: float = 0.0
+    answer_single: float = 0.0
+    answer_collection: float = 0.0
+    answer_late: float = 0.0
+    """Its place: a question names its topic first, and an answer may leave that out."""
+    answer_first: float = 0.0
+    answer_focus: float = 0.0
+    """Its nearness to the question word."""
+    # these the logarithms of `side` and `vector`,
+    answer_side: float = 0.0
+    answer_vector: float = 0.0
+    # and this `order`.
+    answer_order: float = 0.0
 
     # A word's credit, from 0 to 1.
     identity: float = 0.0
     """What a shared word gets whatever the cosine of its two senses."""
     paired: float = 1.0
-    sharpness: float = 1.0
-    """A different word gets `paired` times this power of its best cosine."""
+    """A different word gets this times its best cosine."""
     characters: float = 0.0
     order: float = 0.0
     clash: float = 0.0
-    drift: float = 0.0
 
     # The query's side counts 1. The sentence's counts side * r ** balance, and the cosine of the
     # sentence vectors vector * r ** reach, where r is the sentence's weight over the query's.
@@ -43,6 +57,9 @@ class Weights:
     numbers: float = 0.0
     amount: float = 0.0
     missing: float = 0.0
+    extra: float = 0.0
+    # The rates at which these take from it.
+    length: float = 0.0
     sense: float = 0.0
     usage: float = 0.0
 
@@ -52,31 +69,41 @@ class Weights:
 
 # Fitted on training splits by scripts/fit_ranker.py.
 DEFAULT = Weights(
-    rarity=0.32,
-    emphasis=0.29,
-    number=0.09,
-    single=-0.11,
-    question=-0.66,
-    answered=-1.03,
-    ambiguous=0.08,
-    collection=0.3,
+    rarity=0.35,
+    emphasis=0.35,
+    number=0.21,
+    single=-0.1,
+    question=-0.64,
+    collection=0.4,
+    answer_length=3.0,
+    answer_question=-1.12,
+    answer_rarity=0.73,
+    answer_emphasis=-0.33,
+    answer_single=-0.13,
+    answer_collection=0.32,
+    answer_late=1.24,
+    answer_first=0.54,
+    answer_focus=0.44,
+    answer_side=-2.11,
+    answer_vector=-1.05,
+    answer_order=0.17,
     identity=1.0,
-    paired=0.96,
-    sharpness=1.06,
-    characters=0.32,
-    order=0.11,
-    clash=0.69,
-    drift=0.73,
-    side=0.55,
-    balance=-0.05,
-    vector=0.41,
-    reach=-0.47,
+    paired=1.0,
+    characters=0.33,
+    order=0.08,
+    clash=0.17,
+    side=0.46,
+    balance=0.01,
+    vector=0.39,
+    reach=-0.17,
     negation=0.3,
-    numbers=0.12,
-    amount=0.17,
-    missing=0.7,
-    sense=0.21,
-    usage=0.0,
+    numbers=0.06,
+    amount=0.3,
+    missing=0.24,
+    extra=0.12,
+    length=0.07,
+    sense=1.75,
+    usage=0.99,
     distinct=False,
 )
 RANKERS = {"default": DEFAULT, "paper": Weights()}

@@ -14,7 +14,7 @@ from duoyi.search.similarity import score, word_weights
 from duoyi.search.weights import DEFAULT
 from duoyi.senses.analysis import analyse, sense_rows
 
-PLAIN = "医院 医生 学生 大学 北京 上海 天气 手机 电池 发票 退款 熊猫 大熊猫 的 犇羴 vip".split()  # noqa: SIM905
+PLAIN = "医院 医生 学生 大学 北京 上海 天气 手机 电池 发票 退款 学院 医学院 的 犇羴 vip".split()  # noqa: SIM905
 WORDS = [*PLAIN, "苹果", "苹果公司", "压力", "水果", "没", "不", "15", "2023", "多少", "什么"]
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 
@@ -68,7 +68,7 @@ def slow_side(model, own, other, weights):
     for (word, _), spelled in zip(words[0], letters[0], strict=True):
         different = [item for item in vectors[1].items() if item[0] not in vectors[0]]
         best = max((cosine(model, (word, vectors[0][word]), d) for d in different), default=0)
-        credit = 1 if word in vectors[1] else weights.paired * best**weights.sharpness
+        credit = 1 if word in vectors[1] else weights.paired * best
         credit += weights.characters * (np.mean([c in theirs for c in spelled]) - credit)
         kept = []
         for _ in spelled:
@@ -84,7 +84,7 @@ def slow_side(model, own, other, weights):
 @seeded
 @given(texts(PLAIN), st.lists(texts(PLAIN), min_size=1, max_size=5))
 def test_the_default_ranker_agrees_with_a_slow_version(model, query, sentences):
-    weights = replace(DEFAULT, drift=0, usage=0, clash=0, sense=0)
+    weights = replace(DEFAULT, usage=0, clash=0, sense=0)
     asked, found = analyse(model, [query]), analyse(model, sentences)
     fast = score(model, align(model, asked, found), None, weights).total
     for sentence, vector, total in zip(sentences, found.vectors.astype(float), fast, strict=True):
@@ -101,7 +101,10 @@ def test_the_default_ranker_agrees_with_a_slow_version(model, query, sentences):
             1 + side + dense
         )
         lost = max(weight * (1 - credit) for weight, credit, _ in q) / wholes[0]
-        assert total == pytest.approx(mean * (1 - weights.missing * lost), abs=1e-4)
+        extra = max(weight * (1 - credit) for weight, credit, _ in s) / wholes[1]
+        kept = (1 - weights.missing * lost) * (1 - weights.extra * extra)
+        kept *= max(ratio, 1 / ratio) ** -weights.length
+        assert total == pytest.approx(mean * kept, abs=1e-4)
 
 
 @seeded

@@ -22,6 +22,8 @@ _OWN_DECAY = 3e-4
 """Holds a word near what its features predict, unless many sentences say otherwise."""
 _TOPIC_SHARE = 0.4
 """How much of the corpus's own vector joins the teacher's; it knows Chinese names far better."""
+_CUE_SHARE = 0.8
+"""The teacher reads a word much alike in all its senses, so their cues draw them apart again."""
 
 Teacher = Callable[[Sequence[str]], Floats]
 
@@ -45,16 +47,21 @@ def _encode(teacher: Teacher, texts: Sequence[str], stage: str, progress: Progre
     return np.concatenate(vectors)
 
 
+def _cue_vectors(model: Model, vectors: Floats) -> Floats:
+    """For each sense, the direction of its cues among the words' vectors."""
+    ids, sums = model.tokeniser.ids, np.zeros((len(model.cues), vectors.shape[1]), np.float32)
+    for at, cues in enumerate(model.cues):
+        sums[at] = vectors[[ids[cue] for cue in cues.split() if cue in ids]].sum(axis=0)
+    return unit(sums)
+
+
 def _word_features(model: Model, teacher: Teacher, progress: Progress) -> Floats:
     """The teacher's vector of each word alone; for a sense, mixed with those of its cues."""
     alone = _encode(teacher, model.words, "encoding words", progress)
     alone = unit(alone - alone.mean(axis=0))
-    ids, words = model.tokeniser.ids, model.lemma_words.repeat(model.sense_counts[:-1])
-    senses = [
-        unit(alone[word] + unit(alone[[ids[c] for c in cues.split() if c in ids]].sum(axis=0)))
-        for word, cues in zip(words, model.cues, strict=True)
-    ]
-    return np.vstack([alone, np.zeros((2, alone.shape[1]), np.float32), *senses])
+    words = model.lemma_words.repeat(model.sense_counts[:-1])
+    senses = unit(alone[words] + _cue_vectors(model, alone))
+    return np.vstack([alone, np.zeros((2, alone.shape[1]), np.float32), senses])
 
 
 def _fit(
@@ -134,6 +141,9 @@ def distil(
     weights = np.sqrt(model.frequency[words]) * emphasis[:, 0] ** 2
     vectors = unit(joined @ axes(joined, weights)[:, :DIMENSIONS]) * emphasis
     draft.meaning = vectors[: len(draft.words)]
-    senses = (sense for own in draft.senses.values() for sense in own)
-    for sense, vector in zip(senses, vectors[model.first_sense :], strict=True):
-        sense.vector = vector
+    cued = _cue_vectors(model, unit(vectors))
+    for lemma, own in enumerate(draft.senses.values()):
+        places = np.array(model.senses_of(lemma))
+        apart = cued[places] - 0.5 * cued[places].mean(axis=0)
+        for sense, row, push in zip(own, model.first_sense + places, apart, strict=True):
+            sense.vector = unit(unit(vectors[row]) + _CUE_SHARE * push) * emphasis[row]

@@ -115,6 +115,9 @@ const STRINGS = {
 const PARTS = {
   "sentence vector": "句向量",
   "missing word": "缺词",
+  "extra word": "多词",
+  "different length": "长度不同",
+  "no number in the answer": "答案中没有数字",
   negation: "否定不一致",
   "different numbers": "数字不同",
   "other sense": "义项不同",
