@@ -40,8 +40,9 @@ def _nearness(model: Model, vectors: Ints) -> Floats:
 
 
 def cells_of(model: Model, vectors: Ints) -> Ints:
-    cells: Ints = _nearness(model, vectors).argmax(axis=1)
-    return cells
+    # A few at a time, so that their products stay in the processor's cache.
+    chunks = np.array_split(vectors, len(vectors) // 128 + 1)
+    return np.concatenate([_nearness(model, chunk).argmax(axis=1) for chunk in chunks])
 
 
 def cells_to_scan(model: Model, vector: Ints, sentences: int) -> Ints | None:

@@ -10,7 +10,7 @@ import json
 import random
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,14 +20,14 @@ from scipy.optimize import minimize
 from duoyi.indexer.stores.contract import Filter
 from duoyi.indexer.stores.locate import open_store
 from duoyi.search import Index, Model
-from duoyi.search.alignment import Alignment, Side, align
+from duoyi.search.alignment import Alignment, align
 from duoyi.search.pool import TIERS, Seeker
 from duoyi.search.query import Query, parse
 from duoyi.search.similarity import score
 from duoyi.search.texts import read_pairs
 from duoyi.search.weights import DEFAULT, Weights
 from duoyi.senses.analysis import analyse
-from duoyi.senses.ragged import Floats, Ints, join_bounds
+from duoyi.senses.ragged import Floats, Ints
 
 RIVALS = 15
 FIXED = {"identity", "distinct"}
@@ -84,14 +84,7 @@ class Builder:
         return self.size - len(alignment.cosine)
 
     def task(self, name: str, weight: float, symmetric: bool = False) -> Task:
-        def joined(sides: list[Side]) -> Side:
-            lists = {f.name: [getattr(side, f.name) for side in sides] for f in fields(Side)}
-            bounds = join_bounds(lists.pop("bounds"))
-            return Side(bounds=bounds, **{key: np.concatenate(v) for key, v in lists.items()})
-
-        every = self.alignments
-        sides = joined([a.query for a in every]), joined([a.sentence for a in every])
-        alignment = Alignment(*sides, np.concatenate([a.cosine for a in every]), np.empty(0))
+        alignment = Alignment.join(self.alignments)
         rows = np.array([(*pair, n) for n, group in enumerate(self.groups) for pair in group])
         rarity = np.concatenate(self.rarities)
         return Task(name, self.model, alignment, rarity, *rows.T, weight, symmetric)

@@ -1,6 +1,7 @@
 """What a query and each of many sentences have in common, word by word. No weights apply here."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from duoyi.search.negation import negated
 from duoyi.senses.analysis import CERTAIN, Analysis, sense_rows
 from duoyi.senses.context import contexts, softmax, unit
 from duoyi.senses.model import USAGE_LENGTH, Model
-from duoyi.senses.ragged import Flags, Floats, Ints, lengths_of, locate, owners, select
+from duoyi.senses.ragged import Flags, Floats, Ints, join_bounds, lengths_of, locate, owners, select
 from duoyi.senses.tokenise import HASHED
 
 _USAGE_SHARPNESS = 15
@@ -44,8 +45,20 @@ class Alignment:
     """The cosine of each query token (rows) with each sentence token."""
 
     def reversed(self) -> "Alignment":
-        """Of one sentence, with that one as the query."""
+        """With each sentence as the query."""
         return Alignment(self.sentence, self.query, self.cosine, self.pairs.T)
+
+    @staticmethod
+    def join(parts: Sequence["Alignment"]) -> "Alignment":
+        """Of several queries, to be scored at once. Without `pairs`."""
+
+        def joined(sides: list[Side]) -> Side:
+            lists = {f.name: [getattr(side, f.name) for side in sides] for f in fields(Side)}
+            bounds = join_bounds(lists.pop("bounds"))
+            return Side(bounds=bounds, **{key: np.concatenate(v) for key, v in lists.items()})
+
+        sides = joined([part.query for part in parts]), joined([part.sentence for part in parts])
+        return Alignment(*sides, np.concatenate([part.cosine for part in parts]), np.empty(0))
 
 
 def _characters(model: Model, words: Ints, rows: Ints) -> tuple[Ints, Ints]:

@@ -1,9 +1,12 @@
 """The similarity of two texts. Neither is the query, so it is the mean of both directions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
-from duoyi.search.alignment import align, distinct_words
+import numpy as np
+
+from duoyi.search.alignment import Alignment, align, distinct_words
 from duoyi.search.explain import explain
 from duoyi.search.options import Options
 from duoyi.search.query import NoWords, Query, parse, parse_one
@@ -11,21 +14,31 @@ from duoyi.search.results import Comparison
 from duoyi.search.similarity import DECIMALS, score
 from duoyi.search.tagging import tokens_of
 from duoyi.search.weights import RANKERS
+from duoyi.senses.blas import one_thread
 from duoyi.senses.errors import InputError
 from duoyi.senses.model import Model
 
 
-def _compare(model: Model, options: Options, first: Query, second: Query) -> Comparison:
+def _compare(
+    model: Model, options: Options, pairs: Sequence[tuple[Query, Query]]
+) -> Iterator[Comparison]:
     weights = RANKERS[options.ranker]
-    a, b = (distinct_words(q.analysis) if weights.distinct else q.analysis for q in (first, second))
-    alignment = align(model, a, b)
-    scores = [score(model, each, None, weights) for each in (alignment, alignment.reversed())]
-    total = round(min(sum(each.total.item() for each in scores) / 2, 1), DECIMALS)
+    texts = [
+        [distinct_words(q.analysis) if weights.distinct else q.analysis for q in pair]
+        for pair in pairs
+    ]
+    alignments: Iterable[Alignment] = (align(model, a, b) for a, b in texts)
     if not options.explain:
-        return Comparison(total)
-    return Comparison(
-        total, explain(tokens_of(model, a), tokens_of(model, b), alignment, 0, *scores)
-    )
+        with one_thread():
+            alignments = [Alignment.join([replace(a, pairs=np.empty(0)) for a in alignments])]
+    for at, joined in enumerate(alignments):
+        scores = [score(model, each, None, weights) for each in (joined, joined.reversed())]
+        why = None
+        if options.explain:
+            asked, told = (tokens_of(model, text) for text in texts[at])
+            why = explain(asked, told, joined, 0, *scores)
+        for total in ((scores[0].total + scores[1].total) / 2).tolist():
+            yield Comparison(round(min(total, 1), DECIMALS), why)
 
 
 def compare_pairs(
@@ -38,16 +51,19 @@ def compare_pairs(
     """A score for each pair, in order. A text with no word in it scores 0."""
     model, options = model or Model.starter(), Options(ranker=ranker, explain=explain)
     pairs = iter(pairs)
-    while texts := [text for pair in islice(pairs, 1024) for text in pair]:
+    while texts := [text for pair in islice(pairs, 256) for text in pair]:
         parsed = parse(model, texts, pins=False)
-        for first, second in zip(parsed[::2], parsed[1::2], strict=True):
-            for each in (first, second):
-                if isinstance(each, InputError) and not isinstance(each, NoWords):
-                    raise each
-            if isinstance(first, Query) and isinstance(second, Query):
-                yield _compare(model, options, first, second)
-            else:
-                yield Comparison(0.0)
+        for each in parsed:
+            if isinstance(each, InputError) and not isinstance(each, NoWords):
+                raise each
+        worded = {
+            at: (first, second)
+            for at, (first, second) in enumerate(zip(parsed[::2], parsed[1::2], strict=True))
+            if isinstance(first, Query) and isinstance(second, Query)
+        }
+        compared = _compare(model, options, list(worded.values()))
+        for at in range(len(parsed) // 2):
+            yield next(compared) if at in worded else Comparison(0.0)
 
 
 def compare(
@@ -59,5 +75,5 @@ def compare(
     explain: bool = False,
 ) -> Comparison:
     model = model or Model.starter()
-    queries = (parse_one(model, text, pins=False) for text in (first, second))
-    return _compare(model, Options(ranker=ranker, explain=explain), *queries)
+    pair = parse_one(model, first, pins=False), parse_one(model, second, pins=False)
+    return next(_compare(model, Options(ranker=ranker, explain=explain), [pair]))

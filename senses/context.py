@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from duoyi.senses.model import Model
-from duoyi.senses.ragged import Flags, Floats, Ints, ranges
+from duoyi.senses.ragged import Flags, Floats, Ints, owners, ranges
 
 _CHUNK = 512
 """Occurrences at a time, so that their neighbours' vectors stay in the processor's cache."""
@@ -97,7 +97,7 @@ def sense_probabilities(model: Model, rows: Ints, bounds: Ints, at: Ints) -> tup
     prototypes = model.prototypes.take(senses, axis=0)
     # The bias fades with the context, so a word that stands alone has every sense alike.
     strength = np.sqrt(np.einsum("ij,ij->i", context, context))[:, None]
-    evidence = np.hstack([context, strength]).repeat(counts, axis=0)
+    evidence = np.hstack([context, strength]).take(owners(cuts), axis=0)
     logits = np.einsum("ij,ij->i", evidence, prototypes) * np.float32(model.context.sharpness)
 
     if len(model.classifiers):

@@ -58,7 +58,7 @@ def _learn(code: int) -> None:
     _FOLDED[code] = entry
 
 
-def _codes(text: str) -> Ints:
+def codes_of(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
@@ -74,7 +74,7 @@ def normalise_all(texts: Sequence[str]) -> tuple[str, Ints | None]:
     character moved.
     """
     joined = "\0".join([*texts, ""])
-    codes = _codes(joined)
+    codes = codes_of(joined)
     folded = _FOLDED.take(codes)
     if not folded.all():
         for code in np.unique(codes[folded == 0]).tolist():
@@ -87,7 +87,11 @@ def normalise_all(texts: Sequence[str]) -> tuple[str, Ints | None]:
     traditional = special[folded[special] & _TRADITIONAL > 0]
     resized = special[folded[special] & _RESIZED > 0]
     folded[traditional] &= _CODE
-    wraps = [m.span() for m in _WRAP.finditer(joined)] if "\n" in joined or "\r" in joined else []
+    wraps = []
+    if "\n" in joined or "\r" in joined:
+        for text, end in zip(texts, ends.tolist(), strict=True):
+            if "\n" in text or "\r" in text:
+                wraps += [match.span() for match in _WRAP.finditer(joined, end - len(text), end)]
     origin = None
     if len(resized) or wraps:
         spellings = [_fold(joined[at]) for at in resized.tolist()]
@@ -97,7 +101,7 @@ def normalise_all(texts: Sequence[str]) -> tuple[str, Ints | None]:
             sizes[start:end] = 0
         origin = np.arange(len(codes)).repeat(sizes)
         folded = folded.take(origin)
-        folded[folded > _CODE] = _codes("".join(spellings))
+        folded[folded > _CODE] = codes_of("".join(spellings))
 
     text = folded.tobytes().decode("utf-32-le")
     if len(traditional):

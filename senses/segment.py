@@ -1,7 +1,7 @@
 """Normalised text to pieces with jieba, and Latin pieces to searchable words."""
 
 import re
-from collections.abc import Collection, Container, Iterator
+from collections.abc import Collection, Container
 
 import rjieba
 
@@ -45,7 +45,7 @@ class Segmenter:
         return pieces
 
 
-def words_in(piece: str, known: Container[str] | None = None) -> Iterator[tuple[str, int, int]]:
+def words_in(piece: str, known: Container[str] | None = None) -> list[tuple[str, int, int]]:
     """The words, with their spans, in a piece that is not itself a known word.
 
     Letters and digits part (`iphone15` reads as `iphone 15`), except in long codes. Given a
@@ -56,15 +56,17 @@ def words_in(piece: str, known: Container[str] | None = None) -> Iterator[tuple[
         whole = "".join(run[0] for run in runs)
         serial = len(runs) > 3 and not whole.isalpha() and not whole.isdigit()
         if serial or (whole.isalpha() and known is not None and whole in known):
-            yield whole, 0, len(piece)
-            return
+            return [(whole, 0, len(piece))]
+    words = []
     for run in runs:
         start, stop = run.span()
         if known is None or not is_han(run[0]):
-            yield run[0], start, stop
+            words.append((run[0], start, stop))
             continue
         while start < stop:
-            ends = range(min(stop, start + _LONGEST_WORD), start + 1, -1)
-            end = next((end for end in ends if piece[start:end] in known), start + 1)
-            yield piece[start:end], start, end
+            end = min(stop, start + _LONGEST_WORD)
+            while end > start + 1 and piece[start:end] not in known:
+                end -= 1
+            words.append((piece[start:end], start, end))
             start = end
+    return words

@@ -2,18 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import repeat
+from functools import cached_property, lru_cache
+from itertools import chain, compress, repeat
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from duoyi.senses.lookup import ShortStrings
 from duoyi.senses.normalise import normalise_all
-from duoyi.senses.ragged import Ints, bounds_of, flatten, lengths_of, owners
+from duoyi.senses.ragged import Ints, bounds_of, owners
 from duoyi.senses.segment import Segmenter, words_in
 
 HASHED = 1 << 62
 _BREAK, _PUNCTUATION, _UNKNOWN = -1, -2, -3
+_FEW_PIECES = 20_000
 _MARKS = " ,.!?:;()[]\"'-/。、“”‘’《》【】「」—·"
 
 
@@ -42,46 +44,57 @@ class Tokeniser:
         self.segmenter = Segmenter({*user_words, *replacements})
         self._pieces = self.ids | dict.fromkeys(_MARKS, _PUNCTUATION) | {"\n": _BREAK}
         self._pieces.update(dict.fromkeys(replacements, _UNKNOWN))
-        self._read = lru_cache(1 << 16)(self._read_unknown)
+        self._read = lru_cache(1 << 18)(self._read_unknown)
 
-    def _read_unknown(self, piece: str) -> tuple[list[int], dict[int, str], list[int]]:
-        if piece in self._replacements:
-            parts = self.segmenter.cut(self._replacements[piece])
-            found = [(w, 0, len(piece)) for part in parts for w, _, _ in self._split(part)]
-        else:
-            found = self._split(piece)
-        ids = [self.ids[word] if word in self.ids else hashed(word) for word, _, _ in found]
-        spellings = {i: w for i, (w, _, _) in zip(ids, found, strict=True) if w not in self.ids}
-        return ids, spellings, [edge for _, start, end in found for edge in (start, end)]
+    def _read_unknown(self, piece: str) -> tuple[int | str, ...]:
+        """Each word as its id, or as its spelling if it has none."""
+        return tuple([self.ids.get(word, word) for word, _, _ in self._words(piece)])
 
-    def _split(self, piece: str) -> list[tuple[str, int, int]]:
-        return [(piece, 0, len(piece))] if piece in self.ids else list(words_in(piece, self.ids))
+    def _words(self, piece: str) -> list[tuple[str, int, int]]:
+        if piece not in self._replacements:
+            return words_in(piece, self.ids)
+        words = []
+        for part in self.segmenter.cut(self._replacements[piece]):
+            words += [part] if part in self.ids else [w for w, _, _ in words_in(part, self.ids)]
+        return [(word, 0, len(piece)) for word in words]
+
+    @cached_property
+    def _short(self) -> ShortStrings:
+        return ShortStrings(dict.fromkeys([*_MARKS, "\n"], 0) | self._pieces, _UNKNOWN)
+
+    def _cut(self, text: str) -> tuple[Ints, Ints, list[str]]:
+        """Each piece's id and length, and the unknown pieces."""
+        pieces = self.segmenter.cut(text)
+        lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
+        many = len(pieces) > _FEW_PIECES
+        ids = self._short.find(text, lengths) if many else np.full(len(pieces), _UNKNOWN)
+        left = (ids == _UNKNOWN).nonzero()[0]
+        pieces = list(map(pieces.__getitem__, left.tolist()))
+        ids[left] = list(map(self._pieces.get, pieces, repeat(_UNKNOWN)))
+        return ids, lengths, list(compress(pieces, (ids.take(left) == _UNKNOWN).tolist()))
 
     def __call__(self, texts: Sequence[str], spans: bool = False) -> Tokens:
         text, origin = normalise_all(texts)
-        pieces = self.segmenter.cut(text)
-        ids = np.fromiter(map(self._pieces.get, pieces, repeat(_UNKNOWN)), np.int64, len(pieces))
+        ids, lengths, strange = self._cut(text)
         sizes = (ids >= 0).astype(np.int64)
-        unknown = (ids == _UNKNOWN).nonzero()[0]
-        readings = [self._read(pieces[at]) for at in unknown.tolist()]
-        found, found_bounds = flatten([reading[0] for reading in readings])
-        sizes[unknown] = lengths_of(found_bounds)
+        readings = list(map(self._read, strange))
+        read = list(chain.from_iterable(readings))
+        hashes: dict[int | str, int] = {w: hashed(w) for w in set(read) if isinstance(w, str)}
+        sizes[ids == _UNKNOWN] = list(map(len, readings))
 
         words = ids.repeat(sizes)
         from_unknown = words == _UNKNOWN
-        words[from_unknown] = found
+        words[from_unknown] = list(map(hashes.get, read, read))
         bounds = np.zeros(len(texts) + 1, np.int64)
         bounds[1:] = sizes.cumsum()[ids == _BREAK]
-        spellings: dict[int, str] = {}
-        for reading in readings:
-            spellings.update(reading[1])
+        spellings = {number: str(word) for word, number in hashes.items()}
 
         edges: Ints = np.empty((0, 2), np.int64)
         if spans:
-            cuts = bounds_of(list(map(len, pieces)))
+            cuts = bounds_of(lengths)
             edges = np.stack([cuts[:-1], cuts[1:]], axis=1).repeat(sizes, axis=0)
-            inner = flatten([reading[2] for reading in readings])[0].reshape(-1, 2)
-            edges[from_unknown] = edges[from_unknown, :1] + inner
+            if inner := [word[1:] for piece in strange for word in self._words(piece)]:
+                edges[from_unknown] = edges[from_unknown, :1] + inner
             if origin is not None:
                 last = np.array([0, 1])
                 edges = origin[edges - last] + last

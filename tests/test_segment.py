@@ -13,6 +13,7 @@ from duoyi.search import Document, Index, Model, tag
 from duoyi.senses.errors import InputError
 from duoyi.senses.normalise import normalise
 from duoyi.senses.segment import Segmenter, is_han
+from duoyi.senses.tokenise import Tokeniser
 
 TEXTS = [
     "ＶＩＰ１２３会员已到期。",
@@ -128,3 +129,11 @@ def test_each_word_lies_in_its_span_and_no_letter_is_lost(texts):
 
 def letters(text):
     return "".join(filter(str.isalnum, text))
+
+
+@seeded
+@given(st.lists(st.text("苹果公司𠮷a1 ，\0没收到", max_size=12), min_size=1, max_size=6))
+def test_a_large_batch_is_read_as_its_texts_are_alone(texts):
+    tokeniser = Tokeniser(["苹果", "苹果公司", "果", "𠮷", "a", "没收"], [], {"a1": "苹果 到"})
+    alone = [word for text in texts for word in tokeniser([text]).words.tolist()]
+    assert tokeniser(texts + [""] * 25_000).words.tolist() == alone

@@ -96,7 +96,7 @@ def prepare(model: Model, batch: Batch, analysis: Analysis) -> list[Prepared]:
         np.reshape(batch.places, (-1, 4)).tolist(),
         pairwise(bounds.tolist()),
         cells_of(model, analysis.vectors).tolist(),
-        analysis.vectors.any(axis=1).tolist(),
+        np.count_nonzero(analysis.vectors, axis=1).tolist(),
         range(0, len(vectors), width),
         strict=True,
     )

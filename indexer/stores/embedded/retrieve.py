@@ -80,7 +80,7 @@ def by_vector(
         kept = allowed.take(members).nonzero()[0]
         members, signs = members.take(kept), signs.take(kept, axis=0)
     if len(members) > count * _FINALISTS * 2:
-        agreeing = np.zeros(len(members), np.int16)
+        agreeing = np.zeros(len(members), np.int32)
         for column, own in zip(signs.T, ~signs_of(vector[None])[0], strict=True):
             agreeing += np.bitwise_count(column ^ own)
         members = members.take(largest(agreeing, count * _FINALISTS * 2))
