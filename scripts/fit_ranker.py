@@ -219,7 +219,7 @@ def main() -> None:
     if chosen.senses:
         tasks.append(senses(model, chosen.senses, "senses", 4))
     if chosen.without_lexicon:
-        tasks.append(senses(Model.load(chosen.without_lexicon), chosen.senses, "usages", 1))
+        tasks.append(senses(Model.load(chosen.without_lexicon), chosen.senses, "usages", 3))
     unseen = set() if chosen.senses else {"clash", "sense", "usage"}
     print(fit(tasks, DEFAULT, chosen.rounds, FIXED | unseen))
 

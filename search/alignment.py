@@ -12,7 +12,7 @@ from duoyi.senses.model import USAGE_LENGTH, Model
 from duoyi.senses.ragged import Flags, Floats, Ints, join_bounds, lengths_of, locate, owners, select
 from duoyi.senses.tokenise import HASHED
 
-_USAGE_SHARPNESS = 15
+_USAGE_SHARPNESS = 8
 
 
 @dataclass(frozen=True)

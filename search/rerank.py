@@ -11,7 +11,7 @@ from duoyi.senses.transformer import Judge
 
 DEPTH = 20
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-SHARE = 0.25
+SHARE = 0.15
 
 
 @cache
