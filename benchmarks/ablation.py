@@ -40,7 +40,7 @@ STEPS = {
     "+ sentence vectors": "vector reach",
     "+ question words and answers": " ".join(["question", "amount", *ANSWERS]),
     "+ negation, numbers, missing words, length": "negation numbers missing extra length",
-    "+ senses and usages: the default": "clash sense usage",
+    "+ senses and usages: the default": "clash sense usage doubt",
 }
 
 

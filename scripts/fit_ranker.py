@@ -30,13 +30,14 @@ from duoyi.senses.analysis import analyse
 from duoyi.senses.ragged import Floats, Ints
 
 RIVALS = 15
-FIXED = {"identity", "distinct"}
+# `doubt` is the least power at which senses and usages cost the retrieval tasks nothing.
+FIXED = {"identity", "distinct", "doubt"}
 SIGNED = {"rarity", "emphasis", "number", "single", "question", "balance", "reach"}
 SIGNED |= {name for name in asdict(DEFAULT) if name.startswith("answer_")} - {"answer_order"}
 # No training set has contradictions or permutations enough to show what users expect of these,
 # and none is of one narrow domain, whose own word weights matter most.
 LEAST = {"negation": 0.3, "order": 0.08, "side": 0.05, "collection": 0.3}
-MOST = {"side": 4.0, "vector": 4.0, "negation": 0.9, "sense": 6.0, "usage": 6.0}
+MOST = {"side": 4.0, "vector": 4.0, "negation": 0.9, "sense": 9.0, "usage": 9.0}
 MOST |= {"order": 0.5, "answer_order": 0.5, "missing": 0.9, "extra": 0.9}
 
 

@@ -143,7 +143,7 @@ def score(model: Model, alignment: Alignment, rarity: Floats | None, weights: We
     for factor in kept.values():
         total = total * factor
     # Where all else agrees, two readings that differ are more likely a wrong tag than two senses.
-    doubt = np.square(1 - total)
+    doubt = np.maximum(1 - total, 0) ** weights.doubt
     standing = np.sqrt(asked / _most(asked, query).repeat(lengths))
     for name, rate, unlike in (
         ("other sense", weights.sense, np.square(query.clash)),

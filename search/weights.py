@@ -62,6 +62,8 @@ class Weights:
     length: float = 0.0
     sense: float = 0.0
     usage: float = 0.0
+    doubt: float = 0.0
+    """The last two rates are multiplied by this power of what the score so far lacks of 1."""
 
     distinct: bool = True
     """Count a repeated word once."""
@@ -69,41 +71,42 @@ class Weights:
 
 # Fitted on training splits by scripts/fit_ranker.py.
 DEFAULT = Weights(
-    rarity=0.38,
-    emphasis=0.32,
+    rarity=0.37,
+    emphasis=0.33,
     number=0.22,
-    single=-0.12,
-    question=-0.6,
-    collection=0.38,
+    single=-0.1,
+    question=-0.56,
+    collection=0.42,
     answer_length=3.0,
-    answer_question=-1.23,
-    answer_rarity=0.69,
+    answer_question=-1.21,
+    answer_rarity=0.64,
     answer_emphasis=-0.29,
-    answer_single=-0.09,
-    answer_collection=0.4,
-    answer_late=1.2,
-    answer_first=0.54,
-    answer_focus=0.44,
-    answer_side=-2.14,
-    answer_vector=-1.05,
+    answer_single=-0.08,
+    answer_collection=0.32,
+    answer_late=1.15,
+    answer_first=0.53,
+    answer_focus=0.41,
+    answer_side=-2.12,
+    answer_vector=-0.97,
     answer_order=0.16,
     identity=1.0,
-    paired=0.96,
+    paired=0.92,
     characters=0.31,
     order=0.08,
-    clash=0.17,
-    side=0.46,
+    clash=0.4,
+    side=0.51,
     balance=-0.02,
-    vector=0.43,
+    vector=0.41,
     reach=-0.19,
     negation=0.3,
     numbers=0.05,
     amount=0.33,
-    missing=0.27,
-    extra=0.11,
-    length=0.07,
-    sense=1.64,
-    usage=2.0,
+    missing=0.45,
+    extra=0.16,
+    length=0.08,
+    sense=3.13,
+    usage=3.89,
+    doubt=5.0,
     distinct=False,
 )
 RANKERS = {"default": DEFAULT, "paper": Weights()}
