@@ -32,7 +32,7 @@ def index_files(
         return index.index(
             *paths,
             options=ReadOptions(**reading),
-            on_failure=lambda failure: warn(f"Not indexed: {failure}"),
+            on_failure=lambda each: warn(f"{'Note' if each.harmless else 'Not indexed'}: {each}"),
             on_stored=lambda _, sentences: show("sentences stored", sentences, 0),
             **choices,
         )

@@ -42,7 +42,7 @@ class Failure:
     reason: str
     row: int = 0
     harmless: bool = False
-    """Probably not meant to be indexed, such as a workbook's cover sheet."""
+    """Only a notice, as of a workbook's cover sheet or of dates that filters cannot read."""
 
     def __str__(self) -> str:
         place = f"{self.source}, row {self.row}" if self.row else self.source

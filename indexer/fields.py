@@ -20,11 +20,14 @@ from duoyi.senses.errors import InputError
 _TOP = (1 << 64) - 1
 # Leading zeros or more than 15 digits mark a code, which a float would mangle.
 _NUMBER = re.compile(
-    r"[-+]?(0|[1-9]\d{0,14}|[1-9]\d{0,2}(,\d{3}){1,4})(\.\d+)?(e[-+]?\d{1,2})?", re.I
+    r"[-+]?(0|[1-9]\d{0,14}|[1-9]\d{0,2}([, ]\d{3}){1,4})(\.\d+)?(e[-+]?\d{1,2})?", re.I
 )
 _DATE = re.compile(
     r"(\d{4})([-/.年])(\d{1,2})(?:月?|[-/.月](\d{1,2})[日号]?"
     r"(?:[ T]*(\d{1,2})(:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[-+]\d\d:?\d\d)?)?)"
+)
+_YEAR_LAST = re.compile(
+    r"\s*(\d\d?([-/.])\d\d?\2|\d\d?[- ][a-z]{3,9}[- ]|[a-z]{3,9}\.? \d\d?, )(19|20)\d\d\b", re.I
 )
 _CONDITION = re.compile(r"([^<>=]+)(>=|<=|=|>|<)(.*)", re.S)
 
@@ -76,7 +79,7 @@ def _measure(text: str) -> tuple[str, float, float] | None:
     """The kind, number or date, and the extent of a text that can be compared."""
     text = unicodedata.normalize("NFKC", text)
     if _NUMBER.fullmatch(amount := text.lstrip("¥$€£ ").removesuffix("元").rstrip()):
-        number = float(amount.replace(",", ""))
+        number = float(amount.replace(",", "").replace(" ", ""))
         return "number", number, number
     return ("date", *period) if (period := _period(text)) else None
 
@@ -101,6 +104,17 @@ def fields_of(metadata: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[i
         elif isinstance(value, list | tuple):
             for item in value:
                 yield from fields_of({name: item})
+
+
+def unread_dates(metadata: Mapping[str, Any]) -> str | None:
+    """A notice, if a field holds a date with the year last. Countries read 3/4/2024 differently."""
+    for name, value in metadata.items():
+        if isinstance(value, str) and len(value) < 40 and _YEAR_LAST.match(value):
+            return (
+                f"date filters will not match the field {name!r}, which holds {value!r}; "
+                "write the year first, as in 2024-03-15"
+            )
+    return None
 
 
 def _equal(name: str, value: str) -> Iterator[Range]:

@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest, xxh3_128
 
 from duoyi.indexer.batches import append_text, is_full, stretches
 from duoyi.indexer.documents import Document, Failure, Part
+from duoyi.indexer.fields import unread_dates
 from duoyi.indexer.pipeline import Pipeline
 from duoyi.indexer.readers import ReadOptions, find_files, holds_records, read
 from duoyi.indexer.stores.contract import HEAVY, Key
@@ -19,6 +20,8 @@ from duoyi.senses.textfile import FileError
 
 _STDIN = "-"
 _FAILURES_KEPT = 1000
+_SAMPLED = 50
+"""Records of each group that are checked for dates which filters cannot read."""
 
 
 @dataclass
@@ -62,6 +65,7 @@ class Indexing:
         self._stamps = self._writer.sources()
         self._seen: set[int] = set()
         self._sources_seen: set[str] = set()
+        self._noticed: set[str] = set()
         self.report = Report()
 
     def _fail(self, failure: Failure) -> None:
@@ -104,6 +108,10 @@ class Indexing:
     def _store(self, group: list[tuple[Document, int]]) -> None:
         sources = {document.source for document, _ in group}
         self._sources_seen |= sources
+        for document, _ in group[:_SAMPLED]:
+            if document.source not in self._noticed and (notice := unread_dates(document.metadata)):
+                self._noticed.add(document.source)
+                self._fail(Failure(document.source, notice, document.row, harmless=True))
         stored: Sequence[int | None] = [None] * len(group)
         if any(source in self._stamps for source in sources):
             stored = self._writer.digests([(document.source, document.id) for document, _ in group])

@@ -34,7 +34,7 @@ def test_commands_run_in_order(page, clone):
     assert commands
     for arguments in commands:
         # The server runs until it is stopped; the web tests start it.
-        assert run(*arguments, *["--help"] * (arguments[0] == "serve")).output
+        assert run(*arguments, *["--help"] * (arguments[0] == "serve")).exit_code == 0
 
 
 @pytest.mark.parametrize("page", [*READMES, "docs/method.md"])

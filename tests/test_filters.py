@@ -3,7 +3,7 @@
 import pytest
 from contents import ids, write
 
-from duoyi.search import DuoyiError
+from duoyi.search import DuoyiError, Index
 
 METADATA = {
     "a": {"team": "a", "price": 10, "date": "2024-03-01", "tags": ["红", "大"], "open": True},
@@ -156,3 +156,14 @@ def test_an_unknown_word_matches_only_itself(index):
 def test_min_score_cuts_the_same_order(index):
     hits = index.search("熊猫吃竹子").hits
     assert index.search("熊猫吃竹子", min_score=hits[0].score).hits == hits[:1]
+
+
+@pytest.mark.parametrize("date", ["3/4/2024", "31.01.2024", "31 Jan 2024", "January 31, 2024"])
+def test_dates_with_the_year_last_are_named_once_and_still_stored(tmp_path, date):
+    records = [{"text": f"第{n}张发票。", "day": date, "price": "5\xa0999"} for n in range(3)]
+    with Index(tmp_path / "index") as index:
+        report = index.add(records)
+        (notice,) = report.failures
+        assert "'day'" in notice.reason
+        assert not report.failed
+        assert index.count_all(where=["price>5998"]) == 3
