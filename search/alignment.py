@@ -1,6 +1,6 @@
 """What a query and each of many sentences have in common, word by word. No weights apply here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -49,16 +49,18 @@ class Alignment:
         return Alignment(self.sentence, self.query, self.cosine, self.pairs.T)
 
     @staticmethod
-    def join(parts: Sequence["Alignment"]) -> "Alignment":
+    def join(parts: Iterable["Alignment"]) -> "Alignment":
         """Of several queries, to be scored at once. Without `pairs`."""
 
-        def joined(sides: list[Side]) -> Side:
+        def joined(sides: tuple[Side, ...]) -> Side:
             lists = {f.name: [getattr(side, f.name) for side in sides] for f in fields(Side)}
             bounds = join_bounds(lists.pop("bounds"))
             return Side(bounds=bounds, **{key: np.concatenate(v) for key, v in lists.items()})
 
-        sides = joined([part.query for part in parts]), joined([part.sentence for part in parts])
-        return Alignment(*sides, np.concatenate([part.cosine for part in parts]), np.empty(0))
+        queries, sentences, cosines = zip(
+            *((part.query, part.sentence, part.cosine) for part in parts), strict=True
+        )
+        return Alignment(joined(queries), joined(sentences), np.concatenate(cosines), np.empty(0))
 
 
 def _characters(model: Model, words: Ints, rows: Ints) -> tuple[Ints, Ints]:

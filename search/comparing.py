@@ -1,10 +1,7 @@
 """The similarity of two texts. Neither is the query, so it is the mean of both directions."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
-
-import numpy as np
 
 from duoyi.search.alignment import Alignment, align, distinct_words
 from duoyi.search.explain import explain
@@ -30,7 +27,7 @@ def _compare(
     alignments: Iterable[Alignment] = (align(model, a, b) for a, b in texts)
     if not options.explain:
         with one_thread():
-            alignments = [Alignment.join([replace(a, pairs=np.empty(0)) for a in alignments])]
+            alignments = [Alignment.join(alignments)]
     for at, joined in enumerate(alignments):
         scores = [score(model, each, None, weights) for each in (joined, joined.reversed())]
         why = None

@@ -60,6 +60,7 @@ class Tokeniser:
 
     @cached_property
     def _short(self) -> ShortStrings:
+        # Punctuation is commoner than any word, so it comes first and wins its slots.
         return ShortStrings(dict.fromkeys([*_MARKS, "\n"], 0) | self._pieces, _UNKNOWN)
 
     def _cut(self, text: str) -> tuple[Ints, Ints, list[str]]:
